@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.28)
+project(blindspot VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# One flavour of position-independent code lets programs share the libraries' precompiled headers.
+set(CMAKE_CXX_COMPILE_OPTIONS_PIE -fPIC)
+# The default build RPATH ends in an empty entry, which means the caller's directory.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-designated-field-initializers)
+add_link_options(LINKER:--as-needed)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+enable_testing()
+
+# From the bottom up: a layer may link only what stands before it.
+blindspot_layers(
+  core testing dataset roles text metrics render remote workspace report pipeline nn models cli)

@@ -1,0 +1,28 @@
+name: blindspot
+channels: [conda-forge]
+dependencies:
+  - libtorch=2.10.0=cpu_mkl*
+  - libopencv=4.13.0=headless*
+  - clangxx=22.1.0
+  - clang-tools=22.1.0
+  - cxx-compiler=2.0.0
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - mold=2.40.4
+  - pkg-config=0.29.2
+  - cli11=2.7.2
+  - fmt=12.1.0
+  - inja=3.5.0
+  - simdjson=4.6.11
+  - nlohmann_json=3.12.0
+  - yaml-cpp=0.8.0
+  - pugixml=1.15
+  - libsqlite=3.54.1
+  - cpr=1.14.2
+  - cpp-httplib=0.43.2
+  - xxhash=0.8.3
+  - tbb-devel=2023.1.0
+  - libhwy=1.4.0
+  - pcre2=10.47
+  - libutf8proc=2.11.3
+  - gtest=1.17.0

@@ -1,0 +1,16 @@
+# The reference implementations that tests compare with, and the peers that benchmarks run beside.
+name: blindspot-reference
+channels: [conda-forge]
+dependencies:
+  - python=3.12
+  - pytorch=2.10.0=cpu_mkl*
+  - torchvision=0.25.0=cpu*
+  - pip
+  - pip:
+      - ultralytics-opencv-headless==8.4.190
+      - pycocotools==2.0.11
+      - hotcoco==1.3.0
+      - timm==1.1.0
+      - pytest==9.2.0
+      - ruff==0.17.8
+      - mypy==2.5.0

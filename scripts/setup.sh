@@ -1,0 +1,64 @@
+# Sourced by the other scripts: installs environments and builds. Writes only to standard error.
+
+root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
+
+micromamba_url=https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0/micromamba-linux-64
+micromamba_sha256=366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3
+
+fail() {
+  echo "blindspot: $*" >&2
+  exit 1
+}
+
+# Prints the package manager to use, after downloading micromamba if the machine has none.
+installer() {
+  local own=$root/build/tools/micromamba name
+  for name in micromamba mamba conda "$own"; do
+    command -v "$name" && return
+  done
+  mkdir -p "$(dirname "$own")"
+  curl --fail --location --silent --show-error --output "$own.part" "$micromamba_url" ||
+    fail "cannot download $micromamba_url; install micromamba, mamba or conda and try again"
+  sha256sum --check --status <<<"$micromamba_sha256  $own.part" ||
+    fail "the download of $micromamba_url has the wrong checksum"
+  chmod +x "$own.part" && mv "$own.part" "$own" && echo "$own"
+}
+
+# install_environment FILE FOLDER, both relative to the checkout. Does nothing while FILE is unchanged.
+install_environment() {
+  local file=$root/$1 prefix=$root/$2 tool
+  cmp --silent "$file" "$prefix/.installed" && return
+  [[ $(uname -sm) == "Linux x86_64" ]] || fail "the environment needs Linux on x86-64, not $(uname -sm)"
+  tool=$(installer) || exit 1
+  echo "Installing $1 into $2/" >&2
+  rm -rf "$prefix"
+  "$tool" env create --yes --quiet --prefix "$prefix" --file "$file" >&2 </dev/null ||
+    fail "$tool could not install $1"
+  cp "$file" "$prefix/.installed"
+}
+
+# build TARGET... Silent when there is nothing to do. Calls at the same moment take turns.
+build() {
+  mkdir -p "$root/build"
+  (
+    flock 9
+    install_environment environment.yml .env
+    export PATH=$root/.env/bin:$PATH
+    # An activated environment's flags would point the compiler at other libraries than ours.
+    unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
+    if [[ ! $root/build/build.ninja -nt $root/.env/.installed ]]; then
+      cmake -S "$root" --preset release --fresh --log-level=WARNING >/dev/null || exit 1
+    fi
+    local quiet=--quiet
+    [[ -x $root/build/blindspot ]] || quiet=
+    cd "$root/build" && ninja -j "$(nproc)" $quiet "$@" >&2
+  ) 9>"$root/build/.lock" || fail "set-up failed"
+}
+
+# Runs a Python tool of the reference environment, from the checkout.
+reference() {
+  install_environment reference/environment.yml .env-reference
+  # Without YOLO_OFFLINE, importing Ultralytics looks up public hosts.
+  mkdir -p "$root/build/ultralytics"
+  (cd "$root" && YOLO_OFFLINE=true YOLO_CONFIG_DIR=$root/build/ultralytics "$root/.env-reference/bin/$1" "${@:2}")
+}

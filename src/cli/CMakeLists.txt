@@ -1,0 +1,13 @@
+blindspot_library(cli LINKS
+  core
+  dataset
+  roles
+  CLI11::CLI11
+)
+# CLI11's own code is then compiled once, in cli11.cpp, and not in every command.
+target_compile_definitions(cli PUBLIC CLI11_COMPILE)
+
+add_executable(blindspot main.cpp)
+target_link_libraries(blindspot PRIVATE cli)
+target_compile_definitions(blindspot PRIVATE BLINDSPOT_VERSION="${PROJECT_VERSION}")
+set_target_properties(blindspot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

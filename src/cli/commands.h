@@ -1,0 +1,11 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "core/progress.h"
+
+namespace blindspot {
+
+// Each adds one subcommand, which runs while the arguments are parsed. Results go to standard output.
+
+}  // namespace blindspot

@@ -1,0 +1,40 @@
+#include <opencv2/core/utility.hpp>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "core/error.h"
+
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kWrongUsage = 2;
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace blindspot;
+  Console console;
+  // We work on many images at once; threads within one image would only get in each other's way.
+  cv::setNumThreads(0);
+
+  CLI::App app("Grows an object-detection dataset where the detector is weakest.", "blindspot");
+  app.set_version_flag("--version", "blindspot " BLINDSPOT_VERSION);
+  app.require_subcommand(1);
+  app.option_defaults()->always_capture_default();
+
+  try {
+    app.parse(argc, argv);
+    return 0;
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    console.fail(error.what());
+    return kWrongUsage;
+  } catch (const UsageError& error) {
+    console.fail(error.what());
+    return kWrongUsage;
+  } catch (const std::exception& error) {
+    console.fail(error.what());
+    return kFailed;
+  }
+}

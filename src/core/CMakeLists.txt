@@ -1,0 +1,1 @@
+blindspot_library(core LINKS TBB::tbb)

@@ -1,0 +1,45 @@
+#include <gmock/gmock.h>
+
+#include <atomic>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/parallel.h"
+#include "core/random.h"
+#include "testing/support.h"
+
+namespace blindspot {
+namespace {
+
+TEST(Files, WritingLeavesOnlyTheWholeFile) {
+  const TempFolder folder;
+  write_file(folder / "a/b.txt", "first");
+  write_file(folder / "a/b.txt", "second");
+  EXPECT_EQ(read_file(folder / "a/b.txt"), "second");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder / "a"), {}), 1);
+}
+
+TEST(Files, ErrorsNameTheFile) {
+  const TempFolder folder;
+  write_file(folder / "big.txt", "12345");
+  EXPECT_THAT([&] { read_file(folder / "absent.txt"); }, FailsNaming("absent.txt"));
+  EXPECT_THAT([&] { read_file(folder / "big.txt", 4); }, FailsNaming("big.txt"));
+  EXPECT_THAT([&] { make_empty_folder(folder.path()); }, FailsNaming("already holds"));
+}
+
+TEST(Seeds, DependOnSeedStageAndIndex) {
+  const std::uint64_t seed = derive_seed(1, "a", 2);
+  EXPECT_EQ(seed, derive_seed(1, "a", 2));
+  EXPECT_NE(seed, derive_seed(2, "a", 1));
+  EXPECT_NE(seed, derive_seed(1, "b", 2));
+}
+
+TEST(Parallel, VisitsEachIndexAndPassesErrorsOn) {
+  std::atomic<std::size_t> sum = 0;
+  parallel_for(100, [&](std::size_t index) { sum += index; });
+  EXPECT_EQ(sum, 4950);
+  EXPECT_THAT([] { parallel_for(9, [](std::size_t) { throw Error("broken"); }); }, FailsNaming("broken"));
+}
+
+}  // namespace
+}  // namespace blindspot

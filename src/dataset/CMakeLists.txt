@@ -1,0 +1,1 @@
+blindspot_library(dataset LINKS core opencv_core opencv_imgproc opencv_imgcodecs)

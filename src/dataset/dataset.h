@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/files.h"
+#include "dataset/box.h"
+
+namespace blindspot {
+
+enum class Format { yolo, coco, voc };
+
+struct Point {
+  double x = 0;
+  double y = 0;
+  bool operator==(const Point&) const = default;
+};
+
+struct Object {
+  int label = 0;  ///< Index into Dataset::classes.
+  Box box;
+  /// A region that is neither rewarded nor punished, in training or scoring: a COCO crowd, a doubtful label.
+  bool ignore = false;
+  /// The area that the file states, by which COCO sorts objects into sizes. Else the box's counts.
+  std::optional<double> area;
+  std::vector<std::vector<Point>> polygons;
+  std::map<std::string, std::string> attributes;
+
+  bool operator==(const Object&) const = default;
+};
+
+/// A labelled image, with its pixels left on disk.
+struct Sample {
+  fs::path image;
+  /// The file name that it is shown and exported under: relative, and unique within its split.
+  std::string name;
+  std::optional<std::int64_t> id;  ///< COCO's image id, if it came with one.
+  int width = 0;                   ///< Of the upright picture.
+  int height = 0;
+  std::vector<Object> objects;
+  std::map<std::string, std::string> tags;  ///< From tags.csv: column to value.
+};
+
+struct Category {
+  std::string name;
+  std::optional<std::int64_t> id;  ///< COCO's category id, if it came with one.
+};
+
+struct Dataset {
+  Format format = Format::yolo;
+  std::vector<Category> classes;
+  std::vector<Sample> train;
+  std::vector<Sample> val;
+  std::vector<Sample> test;
+
+  std::vector<std::string> class_names() const;
+};
+
+}  // namespace blindspot

@@ -1,0 +1,49 @@
+#include "dataset/image.h"
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "core/error.h"
+
+namespace blindspot {
+
+cv::Mat read_image(const fs::path& path) {
+  std::string bytes = read_file(path);
+  cv::Mat pixels;
+  if (!bytes.empty()) pixels = cv::imdecode(cv::Mat(1, bytes.size(), CV_8U, bytes.data()), cv::IMREAD_COLOR);
+  if (pixels.empty()) throw Error("{} is not a readable image", path.string());
+  return pixels;
+}
+
+void write_image(const fs::path& path, const cv::Mat& pixels) {
+  std::vector<unsigned char> bytes;
+  cv::imencode(path.extension(), pixels, bytes);
+  write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+Picture resized(const Picture& picture, int long_side) {
+  const cv::Size from = picture.pixels.size();
+  const double scale = static_cast<double>(long_side) / std::max(from.width, from.height);
+  const cv::Size to(std::max(1, cvRound(from.width * scale)), std::max(1, cvRound(from.height * scale)));
+  if (to == from) return picture;
+
+  Picture result{.objects = picture.objects};
+  cv::resize(picture.pixels, result.pixels, to, 0, 0, scale < 1 ? cv::INTER_AREA : cv::INTER_LINEAR);
+  const double across = static_cast<double>(to.width) / from.width;
+  const double down = static_cast<double>(to.height) / from.height;
+  for (Object& object : result.objects) {
+    object.box = object.box.scaled(across, down);
+    if (object.area) *object.area *= across * down;
+    for (auto& polygon : object.polygons) {
+      for (Point& point : polygon) point = {point.x * across, point.y * down};
+    }
+  }
+  return result;
+}
+
+Picture load_picture(const Sample& sample, int max_side) {
+  const Picture whole{read_image(sample.image), sample.objects};
+  return std::max(whole.pixels.cols, whole.pixels.rows) > max_side ? resized(whole, max_side) : whole;
+}
+
+}  // namespace blindspot

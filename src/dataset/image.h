@@ -1,0 +1,29 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+#include <vector>
+
+#include "core/files.h"
+#include "dataset/dataset.h"
+
+namespace blindspot {
+
+/// An image file as upright 8-bit BGR pixels.
+cv::Mat read_image(const fs::path& path);
+
+/// Writes pixels in the format that the extension names.
+void write_image(const fs::path& path, const cv::Mat& pixels);
+
+/// Pixels with their labels, in memory.
+struct Picture {
+  cv::Mat pixels;  ///< 8-bit BGR.
+  std::vector<Object> objects;
+};
+
+/// The picture with its longer side made `long_side` pixels, and its labels moved to match.
+Picture resized(const Picture& picture, int long_side);
+
+/// A sample's pixels and labels, shrunk if its longer side is over `max_side` pixels.
+Picture load_picture(const Sample& sample, int max_side);
+
+}  // namespace blindspot

@@ -1,0 +1,1 @@
+blindspot_library(metrics LINKS dataset)

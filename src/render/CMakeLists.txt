@@ -1,0 +1,1 @@
+blindspot_library(render LINKS roles yaml-cpp::yaml-cpp)

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "render/prompt.h"
+#include "roles/generator.h"
+
+namespace blindspot {
+
+struct RenderOptions {
+  std::set<Condition> forbidden;  ///< Never drawn, whatever the prompt.
+  bool mirror = true;
+  bool recolour = true;            ///< If not, things keep their hues: no casts, no monochrome, no new paint.
+  int max_side = 1280;             ///< Larger sources are shrunk to this many pixels.
+  std::optional<fs::path> preset;  ///< The user's own; it comes before the built-in ones.
+};
+
+/// The generator that needs no weights: it redraws a real image as a prompt asks, and carries the boxes
+/// through exactly.
+class Renderer : public Generator {
+ public:
+  /// Learns from the labels of `train` where objects stand, and takes objects to paste from it alone. Reads
+  /// no image, and keeps no reference to its arguments.
+  Renderer(std::span<const Sample> train, std::vector<std::string> class_names, RenderOptions options = {});
+  ~Renderer() override;
+
+  std::string name() const override { return "render"; }
+  std::string fingerprint() const override;
+  Generated generate(const Sample& source, const std::string& prompt, std::uint64_t seed) const override;
+
+  /// The conditions that make sense for these classes and are not forbidden. A prompt may ask for others.
+  std::vector<Condition> suitable_conditions() const;
+
+ private:
+  struct Knowledge;
+  std::unique_ptr<const Knowledge> known_;
+};
+
+}  // namespace blindspot

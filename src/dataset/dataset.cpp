@@ -1,5 +1,9 @@
 #include "dataset/dataset.h"
 
+#include <utility>
+
+#include "core/error.h"
+
 namespace blindspot {
 
 std::vector<std::string> Dataset::class_names() const {
@@ -7,6 +11,17 @@ std::vector<std::string> Dataset::class_names() const {
   names.reserve(classes.size());
   for (const Category& category : classes) names.push_back(category.name);
   return names;
+}
+
+const std::vector<Sample>& Dataset::split(std::string_view name) const {
+  if (name == "train") return train;
+  if (name == "val") return val;
+  if (name == "test") return test;
+  throw UsageError("there is no split called {}; use train, val or test", name);
+}
+
+std::vector<Sample>& Dataset::split(std::string_view name) {
+  return const_cast<std::vector<Sample>&>(std::as_const(*this).split(name));
 }
 
 }  // namespace blindspot

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/files.h"
@@ -12,6 +14,8 @@
 namespace blindspot {
 
 enum class Format { yolo, coco, voc };
+
+inline constexpr std::array<std::string_view, 3> kSplits = {"train", "val", "test"};
 
 struct Point {
   double x = 0;
@@ -42,6 +46,7 @@ struct Sample {
   int height = 0;
   std::vector<Object> objects;
   std::map<std::string, std::string> tags;  ///< From tags.csv: column to value.
+  std::string digest;                       ///< Of the image file's bytes. Empty until prepare_for_training.
 };
 
 struct Category {
@@ -57,6 +62,9 @@ struct Dataset {
   std::vector<Sample> test;
 
   std::vector<std::string> class_names() const;
+  /// The split with a name from kSplits.
+  std::vector<Sample>& split(std::string_view name);
+  const std::vector<Sample>& split(std::string_view name) const;
 };
 
 }  // namespace blindspot

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/progress.h"
+#include "dataset/dataset.h"
+
+namespace blindspot {
+
+struct SplitOptions {
+  std::uint64_t seed = 0;
+  bool make_test = true;  ///< Whether a missing test split is made, as a missing val always is.
+};
+
+/// Makes a dataset fit to train on and to be judged by. Decodes every image and sets its digest; drops from
+/// train what duplicates val or test, and from val what duplicates test; and takes missing splits out of
+/// train, keeping neighbouring frames and duplicates on one side. Reads no label of val or test.
+/// Returns a sentence for each thing that it changed, which it also says through `progress`.
+std::vector<std::string> prepare_for_training(Dataset& dataset, const SplitOptions& options,
+                                              Progress& progress);
+
+/// A block number for each of a split's samples, counting up from 0, such that blocks are nearly independent:
+/// a run of neighbouring frames shares one, and a photo has its own. Decodes the images.
+std::vector<int> frame_blocks(std::span<const Sample> samples, Progress& progress);
+
+}  // namespace blindspot

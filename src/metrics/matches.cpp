@@ -169,6 +169,16 @@ std::vector<Outcome> outcomes_in_scope(std::span<const Entry> entries, std::size
 
 }  // namespace
 
+std::vector<std::size_t> images_with_objects(std::span<const Ranking> classes) {
+  std::vector<std::size_t> images;
+  for (const Ranking& ranking : classes) {
+    images.insert(images.end(), ranking.objects.begin(), ranking.objects.end());
+  }
+  std::ranges::sort(images);
+  images.erase(std::ranges::unique(images).begin(), images.end());
+  return images;
+}
+
 std::size_t Matches::object_count() const {
   std::size_t count = 0;
   for (const Ranking& ranking : classes) count += ranking.objects.size();

@@ -39,6 +39,9 @@ struct Ranking {
   std::vector<std::uint32_t> objects;  ///< The image of each object that should be found.
 };
 
+/// The indices of the images that hold an object of these classes, in order.
+std::vector<std::size_t> images_with_objects(std::span<const Ranking> classes);
+
 /// Detections matched to objects, from which any subset or resample of the images is scored in one pass.
 struct Matches {
   std::size_t image_count = 0;

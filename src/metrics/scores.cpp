@@ -31,13 +31,10 @@ Averages average(std::span<const Ranking> classes, int max_detections = kMaxDete
 }
 
 SliceScore describe(std::string name, std::span<const Ranking> classes, const Averages& averages) {
-  std::vector<std::uint32_t> images;
-  for (const Ranking& ranking : classes) {
-    images.insert(images.end(), ranking.objects.begin(), ranking.objects.end());
-  }
-  std::ranges::sort(images);
-  const std::size_t distinct = images.size() - std::ranges::unique(images).size();
-  return {std::move(name), distinct, images.size(), averages.ap.value(), averages.ap50.value()};
+  std::size_t objects = 0;
+  for (const Ranking& ranking : classes) objects += ranking.objects.size();
+  return {std::move(name), images_with_objects(classes).size(), objects, averages.ap.value(),
+          averages.ap50.value()};
 }
 
 SliceScore score_images(const Matches& matches, std::string name, std::span<const std::size_t> images) {

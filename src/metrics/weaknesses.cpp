@@ -1,0 +1,189 @@
+#include "metrics/weaknesses.h"
+
+#include "core/error.h"
+#include "metrics/gap.h"
+#include "metrics/slices.h"
+
+namespace blindspot {
+namespace {
+
+using Indices = std::vector<std::size_t>;
+
+/// Less than this, in a slice or in the rest, is an anecdote.
+constexpr std::size_t kFewestImages = 5;
+constexpr std::size_t kFewestObjects = 10;
+/// The chance of any significant finding where errors fall at random.
+constexpr double kFalseAlarmRate = 0.025;
+/// Slices are one finding when they share this much of their union.
+constexpr double kSameImages = 0.7;
+
+Indices without(const Indices& images, const Indices& others) {
+  Indices left;
+  std::ranges::set_difference(images, others, std::back_inserter(left));
+  return left;
+}
+
+bool nearly_same(const Indices& a, const Indices& b) {
+  const std::size_t only_a = without(a, b).size();
+  return a.size() - only_a >= kSameImages * (only_a + b.size());
+}
+
+/// Turns gaps into findings.
+class Judge {
+ public:
+  Judge(Blocks blocks, std::uint64_t seed, std::size_t slices_tried, std::size_t objects)
+      : blocks_(blocks), seed_(seed), tail_(kFalseAlarmRate / slices_tried), objects_(objects) {}
+
+  static bool worth_judging(const Gap& gap) {
+    return gap.size() > 0 && gap.objects() >= kFewestObjects && gap.images().size() >= kFewestImages &&
+           gap.objects() / gap.share() - gap.objects() >= kFewestObjects;
+  }
+
+  /// `pool` is the images that both sides of the gap lie in.
+  Weakness judge(const Gap& gap, std::vector<Trait> traits, Indices images, const Indices& pool) const {
+    const Bootstrap bootstrap(blocks_, pool, seed_);
+    const double variance = gap.variance(bootstrap);
+    const std::size_t freedom = std::max<std::size_t>(bootstrap.block_count(), 3) - 2;
+    const Interval size = interval_around(gap.size(), variance, freedom);
+    const double share = static_cast<double>(gap.objects()) / objects_;
+    const auto [inside, rest] = gap.average_precisions();
+    return {.kind = traits.front().kind,
+            .value = traits.front().value,
+            .traits = traits,
+            .words = in_words(traits),
+            .images = std::move(images),
+            .objects = gap.objects(),
+            .ap_inside = inside,
+            .ap_rest = rest,
+            .at_stake = {share * size.value, share * size.low, share * size.high},
+            .significant = gap.size() > student_quantile(tail_, freedom) * std::sqrt(variance)};
+  }
+
+ private:
+  Blocks blocks_;
+  std::uint64_t seed_;
+  double tail_;
+  std::size_t objects_;
+};
+
+Gap gap_of(const Matches& matches, const Indices& images, const Indices& pool) {
+  return {matches.only(images), matches.only(without(pool, images))};
+}
+
+/// The slices that do worse than the rest of the pool, first those that account for most of its variance. By
+/// the AP at stake, a loose group would come before the weak one within it.
+std::vector<const ImageSlice*> suspects(const Matches& matches, std::span<const ImageSlice> slices,
+                                        const Indices& pool) {
+  std::multimap<double, const ImageSlice*, std::greater<>> ranked;
+  for (const ImageSlice& slice : slices) {
+    const Gap gap = gap_of(matches, slice.images, pool);
+    if (!Judge::worth_judging(gap)) continue;
+    ranked.emplace(gap.share() * (1 - gap.share()) * gap.size() * gap.size(), &slice);
+  }
+  const auto in_order = std::views::values(ranked);
+  return {in_order.begin(), in_order.end()};
+}
+
+std::vector<Trait> traits_of(const Indices& images, std::span<const ImageSlice> slices) {
+  std::vector<Trait> traits;
+  for (const ImageSlice& slice : slices) {
+    const bool known = std::ranges::count(traits, slice.trait) > 0;
+    if (!known && nearly_same(slice.images, images)) traits.push_back(slice.trait);
+  }
+  return traits;
+}
+
+/// Judges the suspects in turn. Returns the first that is significant, alone; or else all of them.
+std::vector<Weakness> search_pool(const Matches& matches, std::span<const ImageSlice> slices,
+                                  const Indices& pool, const Judge& judge) {
+  std::vector<Weakness> doubtful;
+  for (const ImageSlice* slice : suspects(matches, slices, pool)) {
+    Weakness weakness = judge.judge(gap_of(matches, slice->images, pool), traits_of(slice->images, slices),
+                                    slice->images, pool);
+    if (weakness.significant) return {std::move(weakness)};
+    const bool told = std::ranges::any_of(
+        doubtful, [&](const Weakness& other) { return std::ranges::count(other.traits, slice->trait) > 0; });
+    if (!told) doubtful.push_back(std::move(weakness));
+  }
+  return doubtful;
+}
+
+std::vector<Weakness> weak_images(const Matches& matches, std::vector<ImageSlice> slices,
+                                  const Judge& judge) {
+  std::vector<Weakness> found;
+  Indices pool = all_indices(matches.image_count);
+  while (true) {
+    const std::vector<Weakness> next = search_pool(matches, slices, pool, judge);
+    found.insert(found.end(), next.begin(), next.end());
+    if (next.empty() || !next.front().significant) return found;
+
+    const Weakness& explained = next.front();
+    pool = without(pool, explained.images);
+    std::erase_if(slices,
+                  [&](const ImageSlice& slice) { return std::ranges::count(explained.traits, slice.trait); });
+    for (ImageSlice& slice : slices) slice.images = without(slice.images, explained.images);
+  }
+}
+
+Gap gap_of_class(const Matches& matches, std::size_t label) {
+  Matches inside{matches.image_count, std::vector<Ranking>(matches.classes.size())};
+  Matches rest = matches;
+  std::swap(inside.classes[label], rest.classes[label]);
+  return {std::move(inside), std::move(rest)};
+}
+
+}  // namespace
+
+const char* to_string(WeaknessKind kind) {
+  constexpr std::array kNames{"tag", "look", "class", "size", "place", "crowding", "overlap"};
+  return kNames[static_cast<int>(kind)];
+}
+
+std::vector<Weakness> find_weaknesses(std::span<const Sample> samples, const Predictions& predictions,
+                                      std::span<const std::string> classes, const Looks& looks, Blocks blocks,
+                                      std::uint64_t seed) {
+  if (!looks.samples.empty() && looks.samples.size() != samples.size()) {
+    throw Error("there are looks for {} images, but {} images", looks.samples.size(), samples.size());
+  }
+  const Matches matches = match(samples, predictions, classes.size());
+  const std::vector<ImageSlice> image_slices = slice_images(samples, looks);
+  const std::vector<BoxSlice> box_slices = slice_boxes(samples);
+  const Judge judge(blocks, seed, image_slices.size() + box_slices.size() + classes.size(),
+                    matches.object_count());
+
+  std::vector<Weakness> found = weak_images(matches, image_slices, judge);
+  const Indices everything = all_indices(samples.size());
+  const auto consider = [&](const Trait& trait, const Gap& gap) {
+    if (Judge::worth_judging(gap)) found.push_back(judge.judge(gap, {trait}, gap.images(), everything));
+  };
+  for (std::size_t label = 0; label < classes.size(); ++label) {
+    consider({WeaknessKind::category, classes[label], {}}, gap_of_class(matches, label));
+  }
+  for (const BoxSlice& slice : box_slices) {
+    const std::array<Scope, 2> sides{slice.scope, std::not_fn(slice.scope)};
+    std::vector<Matches> matched = match(samples, predictions, classes.size(), sides);
+    consider(slice.trait, {std::move(matched[0]), std::move(matched[1])});
+  }
+  std::ranges::stable_sort(found, std::greater(), [](const Weakness& weakness) {
+    return std::pair(weakness.significant, weakness.at_stake.value);
+  });
+  return found;
+}
+
+void to_json(Json& json, const Weakness& weakness) {
+  json = {{"kind", to_string(weakness.kind)},
+          {"value", weakness.value},
+          {"words", weakness.words},
+          {"images", weakness.images.size()},
+          {"objects", weakness.objects},
+          {"AP", weakness.ap_inside},
+          {"AP_rest", weakness.ap_rest},
+          {"at_stake", weakness.at_stake},
+          {"significant", weakness.significant}};
+  for (const Trait& trait : weakness.traits) {
+    Json& named = json["traits"].emplace_back(Json{{"kind", to_string(trait.kind)}, {"value", trait.value}});
+    if (trait.kind == WeaknessKind::tag) named["column"] = trait.column;
+  }
+}
+
+}  // namespace blindspot

@@ -1,0 +1,1 @@
+blindspot_library(report LINKS metrics roles)

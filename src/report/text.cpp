@@ -1,0 +1,129 @@
+#include "report/text.h"
+
+#include "report/verdict.h"
+
+namespace blindspot {
+namespace {
+
+constexpr const char* kDash = "–";
+
+/// In characters: the bytes that do not continue one.
+std::size_t width_of(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+std::string wrapped(std::string text) {
+  constexpr std::size_t kWidth = 100;
+  for (std::size_t line = 0; text.size() - line > kWidth;) {
+    const std::size_t space = text.rfind(' ', line + kWidth);
+    if (space == std::string::npos || space < line) break;
+    text[space] = '\n';
+    line = space + 1;
+  }
+  return text + '\n';
+}
+
+void add_slices(Table& table, const std::string& heading, std::span<const SliceScore> slices) {
+  if (!table.empty()) table.emplace_back();
+  table.push_back({heading, "images", "objects", "AP", "AP50"});
+  for (const SliceScore& slice : slices) {
+    table.push_back({"  " + slice.name, std::to_string(slice.images), std::to_string(slice.objects),
+                     points(slice.ap), points(slice.ap50)});
+  }
+}
+
+}  // namespace
+
+std::string points(double figure) {
+  return figure == kUndefined ? kDash : fmt::format("{:.1f}", 100 * figure);
+}
+
+std::string signed_points(double difference) {
+  return fmt::format("{:+.1f}", 100 * difference);
+}
+
+std::string range_of(const Interval& interval) {
+  return interval.bounded() ? signed_points(interval.low) + " to " + signed_points(interval.high) : kDash;
+}
+
+std::string to_text(const Table& table) {
+  std::vector<std::size_t> widths(table.front().size());
+  for (const auto& row : table) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+  }
+  std::string text;
+  for (const auto& row : table) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      // Names from a dataset must not move the cursor or start a line of their own.
+      std::string cell = row[i];
+      std::ranges::replace_if(cell, [](unsigned char c) { return c < ' '; }, ' ');
+      const std::string padding(widths[i] - width_of(cell), ' ');
+      fmt::format_to(std::back_inserter(text), fmt::runtime(i == 0 ? "{0}{1}" : "  {1}{0}"), cell, padding);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+Table arms_table(const Summary& summary) {
+  Table table{{"detector", "steps", "val AP", "test AP", "AP50", "AP75", "F1"}};
+  for (const Arm& arm : summary.arms) {
+    table.push_back({arm.name, std::to_string(arm.steps), points(arm.validation_ap), points(arm.test.ap),
+                     points(arm.test.ap50), points(arm.test.ap75), points(arm.test.best.f1)});
+  }
+  return table;
+}
+
+Table tag_gains_table(const Summary& summary) {
+  Table table{{"test AP by tag", "images", summary.control, "grown", "gain", "95% interval"}};
+  const Scores& before = summary.arm(summary.control)->test;
+  for (const auto& [column, slices] : summary.arm("grown")->test.tags) {
+    for (std::size_t i = 0; i < slices.size(); ++i) {
+      if (slices[i].ap == kUndefined || !summary.gain.tags.contains(column)) continue;
+      const Interval& gain = summary.gain.tags.at(column).at(slices[i].name);
+      table.push_back({column + ": " + slices[i].name, std::to_string(slices[i].images),
+                       points(before.tags.at(column).at(i).ap), points(slices[i].ap),
+                       signed_points(gain.value), range_of(gain)});
+    }
+  }
+  return table;
+}
+
+Table weaknesses_table(std::span<const Weakness> weaknesses) {
+  Table table{{"weakness", "images", "objects", "AP", "AP of rest", "at stake", "95% interval"}};
+  for (const Weakness& weakness : weaknesses) {
+    table.push_back({weakness.words + (weakness.significant ? "" : " (could be chance)"),
+                     std::to_string(weakness.images.size()), std::to_string(weakness.objects),
+                     points(weakness.ap_inside), points(weakness.ap_rest), points(weakness.at_stake.value),
+                     range_of(weakness.at_stake)});
+  }
+  return table;
+}
+
+std::string to_text(const Summary& summary) {
+  const Conclusion conclusion = verdict(summary);
+  std::string text = conclusion.headline + '\n' + wrapped(conclusion.evidence + ' ' + conclusion.choice);
+  text += '\n' + to_text(arms_table(summary));
+  if (const Table tags = tag_gains_table(summary); tags.size() > 1) text += '\n' + to_text(tags);
+  return text;
+}
+
+std::string to_text(const Scores& scores) {
+  Table figures(2);
+  for (const auto& [name, figure] : scores.coco_figures()) {
+    figures[0].emplace_back(name);
+    figures[1].push_back(points(figure));
+  }
+  Table slices;
+  add_slices(slices, "class", scores.classes);
+  add_slices(slices, "size", scores.sizes);
+  for (const auto& [column, values] : scores.tags) add_slices(slices, column, values);
+  const OperatingPoint& best = scores.best;
+  const std::string threshold =
+      best.f1 > 0 ? fmt::format("Best F1 is {} at scores from {:.3g}: precision {}, recall {} (IoU 0.5).",
+                                points(best.f1), best.threshold, points(best.precision), points(best.recall))
+                  : "No object was found at any score.";
+  return fmt::format("{}\n{}\n\n{}", to_text(figures), threshold, to_text(slices));
+}
+
+}  // namespace blindspot

@@ -6,6 +6,14 @@
 
 namespace blindspot {
 
+void Object::scale(double across, double down) {
+  box = box.scaled(across, down);
+  if (area) *area *= across * down;
+  for (auto& polygon : polygons) {
+    for (Point& point : polygon) point = {point.x * across, point.y * down};
+  }
+}
+
 std::vector<std::string> Dataset::class_names() const {
   std::vector<std::string> names;
   names.reserve(classes.size());

@@ -33,6 +33,7 @@ struct Object {
   std::vector<std::vector<Point>> polygons;
   std::map<std::string, std::string> attributes;
 
+  void scale(double across, double down);
   bool operator==(const Object&) const = default;
 };
 

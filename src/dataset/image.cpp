@@ -4,13 +4,17 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/error.h"
+#include "dataset/image_header.h"
 
 namespace blindspot {
 
 cv::Mat read_image(const fs::path& path) {
-  std::string bytes = read_file(path);
-  cv::Mat pixels;
-  if (!bytes.empty()) pixels = cv::imdecode(cv::Mat(1, bytes.size(), CV_8U, bytes.data()), cv::IMREAD_COLOR);
+  return decode_image(read_file(path, kMaxImageBytes), path);
+}
+
+cv::Mat decode_image(std::string_view bytes, const fs::path& path) {
+  require_whole_image(bytes, path);
+  cv::Mat pixels = cv::imdecode(cv::_InputArray(bytes.data(), bytes.size()), cv::IMREAD_COLOR);
   if (pixels.empty()) throw Error("{} is not a readable image", path.string());
   return pixels;
 }
@@ -31,13 +35,7 @@ Picture resized(const Picture& picture, int long_side) {
   cv::resize(picture.pixels, result.pixels, to, 0, 0, scale < 1 ? cv::INTER_AREA : cv::INTER_LINEAR);
   const double across = static_cast<double>(to.width) / from.width;
   const double down = static_cast<double>(to.height) / from.height;
-  for (Object& object : result.objects) {
-    object.box = object.box.scaled(across, down);
-    if (object.area) *object.area *= across * down;
-    for (auto& polygon : object.polygons) {
-      for (Point& point : polygon) point = {point.x * across, point.y * down};
-    }
-  }
+  for (Object& object : result.objects) object.scale(across, down);
   return result;
 }
 

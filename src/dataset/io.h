@@ -20,7 +20,7 @@ Dataset read_dataset(const fs::path& data, Progress& progress, const ReadOptions
 
 /// Writes labels and copies of the images into a new or empty folder, and says what the format cannot hold.
 /// Several samples may share an image. Where the format has no ignore regions, they are painted grey.
-void write_dataset(const Dataset& dataset, Format format, const fs::path& folder, Progress& progress);
+void write_dataset(Dataset dataset, Format format, const fs::path& folder, Progress& progress);
 
 /// The image itself, or those at any depth under a folder, in natural order. Refuses a folder with none.
 std::vector<fs::path> list_images(const fs::path& file_or_folder);

@@ -1,0 +1,86 @@
+#include "dataset/formats/draft.h"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <unordered_set>
+
+#include "core/error.h"
+#include "core/parallel.h"
+#include "dataset/image_index.h"
+#include "dataset/paths.h"
+#include "dataset/text.h"
+
+namespace blindspot {
+
+std::vector<Category> read_class_list(const fs::path& file) {
+  const std::string text = read_text(file, 16 << 20);
+  const bool has_colours = lower(file.filename().native()) == "labelmap.txt";  // CVAT's "name:colour::"
+  std::vector<Category> classes;
+  for (const std::string_view line : pieces_of(text, "\r\n")) {
+    const std::string_view name = trimmed(has_colours ? line.substr(0, line.find(':')) : line);
+    if (!name.empty() && !(has_colours && name.starts_with('#')))
+      classes.push_back({.name = std::string(name)});
+    if (classes.size() > kMaxClasses)
+      throw Error("{} names more than {} classes", file.string(), kMaxClasses);
+  }
+  return classes;
+}
+
+std::optional<fs::path> find_class_list(const Tree& tree) {
+  static const std::set<std::string> names = {"classes.txt", "labelmap.txt", "labels.txt", "_darknet.labels"};
+  const auto depth = [](const fs::path& path) { return std::ranges::count(path.native(), '/'); };
+  std::optional<fs::path> highest;
+  for (const fs::path& file : tree.files) {
+    const std::string name = lower(file.filename().native());
+    if ((names.contains(name) || name.ends_with(".names")) && (!highest || depth(file) < depth(*highest)))
+      highest = file;
+  }
+  return highest;
+}
+
+Box bounds_of(const std::vector<std::vector<Point>>& polygons) {
+  constexpr double kFar = std::numeric_limits<double>::max();
+  Point low{kFar, kFar};
+  Point high{-kFar, -kFar};
+  for (const auto& polygon : polygons) {
+    for (const Point& point : polygon) {
+      low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+      high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+    }
+  }
+  return low.x > high.x ? Box{} : Box::from_corners(low.x, low.y, high.x, high.y);
+}
+
+void find_named_images(const Tree& tree, Draft& draft) {
+  const ImageIndex index(tree.root, tree.files);
+  parallel_for(draft.entries.size(), [&](std::size_t i) {
+    Entry& entry = draft.entries[i];
+    entry.sample.image = (entry.labels.parent_path() / entry.sample.name).lexically_normal();
+    if (std::error_code absent; fs::is_regular_file(entry.sample.image, absent)) return;
+    const std::optional<fs::path> image = index.find(entry.sample.name, entry.labels, entry.split);
+    entry.found = image.has_value();
+    if (image) entry.sample.image = *image;
+  });
+  report_unlisted_images(index.images(), draft);
+}
+
+void report_unlisted_images(const std::vector<fs::path>& images, Draft& draft) {
+  const auto folder_of = [](std::string_view path) { return path.substr(0, path.rfind('/')); };
+  std::unordered_set<std::string_view> listed;
+  std::unordered_set<std::string_view> folders;
+  for (const Entry& entry : draft.entries) {
+    listed.insert(entry.sample.image.native());
+    folders.insert(folder_of(entry.sample.image.native()));
+  }
+  std::unordered_set<std::string> reported;
+  for (const Problem& problem : draft.problems) reported.insert(problem.file);
+  for (const fs::path& image : images) {
+    if (reported.contains(image)) continue;
+    if (folders.contains(folder_of(image.native())) && !listed.contains(image.native())) {
+      draft.problems.push_back({"unlisted_image", image, 0, "no label file or split lists it; left out"});
+    }
+  }
+}
+
+}  // namespace blindspot

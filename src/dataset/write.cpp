@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <unordered_set>
+
+#include "core/error.h"
+#include "core/parallel.h"
+#include "dataset/formats/writers.h"
+#include "dataset/image.h"
+#include "dataset/image_header.h"
+#include "dataset/io.h"
+#include "dataset/paths.h"
+#include "dataset/tags.h"
+#include "dataset/text.h"
+
+namespace blindspot {
+namespace {
+
+/// What YOLO trainers pad pictures with, so detectors already take it for nothing.
+const cv::Scalar kGrey = cv::Scalar::all(114);
+
+/// A sample's name as a path that stays inside its folder, and that readers will find again.
+std::string safe_name(const Sample& sample) {
+  std::string name;
+  for (const std::string_view part : parts_of(sample.name)) {
+    if (part == "..") continue;
+    if (!name.empty()) name += '/';
+    // A dot would hide the file, a hash makes a comment of it in a list, and Ultralytics looks for
+    // labels by replacing the last "images" in a path.
+    if (part.starts_with('.') || part.starts_with('#') || lower(part) == "images") name += '_';
+    name += part;
+  }
+  std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, '_');
+  if (!is_image(name)) name += is_image(sample.image) ? sample.image.extension().string() : ".jpg";
+  return name.starts_with('.') ? '_' + name : name;
+}
+
+/// Gives samples names under which their label files differ too. Returns how many had to change.
+std::size_t make_names_safe(Dataset& dataset, Format format) {
+  std::size_t changed = 0;
+  std::unordered_set<std::string> taken;
+  for (const std::string_view split : kSplits) {
+    if (format != Format::voc) taken.clear();  // VOC keeps all splits in one folder.
+    for (Sample& sample : dataset.split(split)) {
+      const std::string safe = safe_name(sample);
+      const std::size_t dot = safe.rfind('.');
+      std::string name = format == Format::coco
+                             ? unused_name(safe, taken)
+                             : unused_name(safe.substr(0, dot) + '.', taken) + safe.substr(dot + 1);
+      changed += name != sample.name;
+      sample.name = std::move(name);
+    }
+  }
+  return changed;
+}
+
+cv::Mat with_ignore_regions_masked(const Sample& sample) {
+  cv::Mat pixels = read_image(sample.image);
+  cv::Mat mask = cv::Mat::zeros(pixels.size(), CV_8U);
+  for (const bool ignore : {true, false}) {
+    for (const Object& object : sample.objects) {
+      const Box& box = object.box;
+      const cv::Rect area(cv::Point(cvFloor(box.x), cvFloor(box.y)),
+                          cv::Point(cvCeil(box.right()), cvCeil(box.bottom())));
+      if (object.ignore == ignore) mask(area & cv::Rect({}, mask.size())).setTo(ignore);
+    }
+  }
+  return pixels.setTo(kGrey, mask);
+}
+
+/// Copies the images, and points the samples at the copies. Labels that came without any images stay so.
+void place_images(Dataset& dataset, Format format, const fs::path& folder, Progress& progress) {
+  const auto is_there = [](const Sample& sample) { return fs::exists(sample.image); };
+  const bool has_images = std::ranges::any_of(
+      kSplits, [&](auto split) { return std::ranges::any_of(dataset.split(split), is_there); });
+  if (!has_images) progress.warn("no image was found, so only labels are written");
+  for (const std::string_view split : kSplits) {
+    const fs::path images = format == Format::voc ? folder / "JPEGImages" : folder / "images" / split;
+    std::vector<Sample>& samples = dataset.split(split);
+    parallel_for(samples.size(), progress, "copying images", [&](std::size_t i) {
+      Sample& sample = samples[i];
+      const fs::path copy = images / sample.name;
+      if (has_images && format != Format::coco && std::ranges::any_of(sample.objects, &Object::ignore)) {
+        write_image(copy, with_ignore_regions_masked(sample));
+      } else if (has_images) {
+        write_file(copy, read_file(sample.image, kMaxImageBytes));
+      }
+      sample.image = copy;
+    });
+  }
+}
+
+void say_what_is_lost(const Dataset& dataset, Format format, Progress& progress) {
+  if (format == Format::coco) return;
+  const std::string_view name = format == Format::yolo ? "YOLO" : "VOC";
+  if (const std::size_t count = count_objects(dataset, [](const Object& object) { return object.ignore; })) {
+    progress.warn(fmt::format("{} holds no crowds or ignore regions; painted {} grey", name, count));
+  }
+  if (std::ranges::any_of(dataset.classes,
+                          [](const Category& category) { return category.id.has_value(); })) {
+    progress.warn(fmt::format("{} holds no category or image ids; classes keep their order", name));
+  }
+  const std::size_t described =
+      count_objects(dataset, [](const Object& object) { return !object.attributes.empty(); });
+  if (format == Format::yolo && described > 0) {
+    progress.warn(fmt::format("YOLO holds no attributes; dropped those of {}", counted(described, "object")));
+  }
+}
+
+}  // namespace
+
+std::size_t count_objects(const Dataset& dataset, bool (*condition)(const Object&)) {
+  std::size_t count = 0;
+  for (const std::string_view split : kSplits) {
+    for (const Sample& sample : dataset.split(split))
+      count += std::ranges::count_if(sample.objects, condition);
+  }
+  return count;
+}
+
+void write_dataset(Dataset dataset, Format format, const fs::path& folder, Progress& progress) {
+  make_empty_folder(folder);
+  write_file(folder / kOutputMark, "");
+  say_what_is_lost(dataset, format, progress);
+  if (const std::size_t changed = make_names_safe(dataset, format)) {
+    progress.warn(fmt::format("changed {} that would clash or be misread", counted(changed, "file name")));
+  }
+  place_images(dataset, format, folder, progress);
+  write_tags(dataset, folder);
+  if (format == Format::yolo) write_yolo(dataset, folder, progress);
+  if (format == Format::coco) write_coco(dataset, folder);
+  if (format == Format::voc) write_voc(dataset, folder, progress);
+}
+
+}  // namespace blindspot

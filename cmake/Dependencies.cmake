@@ -8,10 +8,12 @@ find_package(inja REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(PCRE2 REQUIRED COMPONENTS 8BIT)
 find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(TBB REQUIRED)
+find_package(utf8proc REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 # Torch's own CMake package probes for CUDA, MKL and protobuf; the headers and two libraries are enough.

@@ -11,6 +11,10 @@ dependencies:
       - pycocotools==2.0.11
       - hotcoco==1.3.0
       - timm==1.1.0
+      - transformers==5.27.1
+      - tokenizers==0.23.3
+      - peft==0.22.0
+      - trl==1.21.0
       - pytest==9.2.0
       - ruff==0.17.8
       - mypy==2.5.0

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/progress.h"
+#include "dataset/dataset.h"
+
+namespace blindspot {
+
+struct CaptionOptions {
+  std::string domain;            ///< What the images are of, in a few words.
+  std::string form = "caption";  ///< A Template's name or file.
+};
+
+/// A caption for each sample, from its labels and its pixels: "5 cars, 1 bus, small, on the left; bright."
+std::vector<std::string> caption_samples(std::span<const Sample> samples,
+                                         const std::vector<std::string>& classes,
+                                         const CaptionOptions& options, Progress& progress);
+
+}  // namespace blindspot

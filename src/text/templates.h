@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+
+#include "core/json.h"
+
+namespace blindspot {
+
+/// Text with gaps, in Inja's syntax. Any thread may fill it.
+class Template {
+ public:
+  /// The compiled-in "caption", "manual" or "rewrite" of templates/, or else a file's path.
+  explicit Template(const std::string& name_or_file);
+
+  /// The text on one line, with single spaces.
+  std::string fill(const Json& values) const;
+
+ private:
+  std::string name_;
+  std::function<std::string(const Json&)> render_;
+};
+
+/// A rephraser's instruction, from a template that may use `domain` and `classes`.
+std::string fill_instruction(const Template& instruction, const std::string& domain,
+                             std::span<const std::string> classes);
+
+/// "cars", "buses". A name that is plural already, or no plain word, stays as it is.
+std::string plural(const std::string& noun);
+
+}  // namespace blindspot

@@ -13,7 +13,7 @@ set(CMAKE_CXX_COMPILE_OPTIONS_PIE -fPIC)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-designated-field-initializers)
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 add_link_options(LINKER:--as-needed)
 
 include(cmake/Dependencies.cmake)

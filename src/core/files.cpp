@@ -44,10 +44,14 @@ void write_file(const fs::path& path, std::string_view bytes) {
   }
 }
 
-void make_empty_folder(const fs::path& folder) {
+void require_empty_folder(const fs::path& folder) {
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
     throw Error("{} already holds something else; name a new or empty folder", folder.string());
   }
+}
+
+void make_empty_folder(const fs::path& folder) {
+  require_empty_folder(folder);
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) throw Error("cannot make {}: {}", folder.string(), error.message());

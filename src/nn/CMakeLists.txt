@@ -1,0 +1,1 @@
+blindspot_library(nn LINKS core hwy::hwy)

@@ -1,0 +1,89 @@
+#include "models/detector/learner.h"
+
+#include <torch/utils.h>
+
+#include <numbers>
+
+#include "core/error.h"
+#include "models/detector/batch.h"
+#include "models/detector/starting_point.h"
+#include "nn/detector/loss.h"
+
+namespace blindspot {
+namespace {
+
+constexpr double kWeightDecay = 0.05;
+const double kBackboneRate = getenv("BR") ? atof(getenv("BR")) : 0.5;
+constexpr int kAverageEvery = 4;
+
+/// A short warm-up, then half a cosine down to a fiftieth.
+double schedule(int step, int steps) {
+  const double warm_up = std::min(1.0, (step + 1) / std::clamp(0.05 * steps, 1.0, 500.0));
+  return warm_up * (0.51 + 0.49 * std::cos(std::numbers::pi * step / steps));
+}
+
+/// Pretrained tensors move more slowly, and only filters decay.
+std::vector<nn::ParameterGroup> parameter_groups(const nn::Weights& weights) {
+  std::vector<nn::ParameterGroup> groups{
+      {{}, 1, 0}, {{}, 1, kWeightDecay}, {{}, kBackboneRate, 0}, {{}, kBackboneRate, kWeightDecay}};
+  for (const auto& [name, tensor] : weights.tensors) {
+    if (!tensor.requires_grad()) continue;
+    groups[(name.starts_with(nn::kBackbonePrefix) ? 2 : 0) + (tensor.dim() > 1 ? 1 : 0)].parameters.push_back(
+        tensor);
+  }
+  return groups;
+}
+
+}  // namespace
+
+Learner::Learner(const TrainJob& job, torch::Device device, Progress& progress)
+    : job_(job),
+      device_(device),
+      windows_(job),
+      live_(starting_point(job, progress)),
+      network_(nn::Scope(live_.weights, device)
+                   .learning(true)
+                   .creating(job.start ? std::nullopt : std::optional(job.seed)),
+               live_.architecture, std::ssize(job.classes)),
+      average_(live_.weights.clone()),
+      optimiser_(parameter_groups(live_.weights), {.beta2 = 0.99, .max_norm = 10}) {}
+
+double Learner::learn(int step) {
+  const Batch batch = to_batch(windows_.batch(step), device_);
+  const nn::Tensor loss = nn::detection_loss(network_(batch.images), batch.targets).of_batch().sum();
+  loss.backward();
+  optimiser_.step(job_.recipe.learning_rate * schedule(step, job_.steps));
+  if ((job_.steps - 1 - step) % kAverageEvery == 0) update_average(step);
+
+  const auto value = loss.item<double>();
+  if (!std::isfinite(value)) throw Error("training diverged at step {}; lower --learning-rate", step + 1);
+  return value;
+}
+
+/// The average reaches back over about a twentieth of the steps so far, and at most 2,000.
+void Learner::update_average(int step) {
+  const torch::NoGradGuard no_grad;
+  const double weight = std::min(1.0, kAverageEvery / std::min((step + 1) / 20.0, 2000.0));
+  for (const auto& [name, tensor] : average_.tensors) {
+    if (tensor.is_floating_point()) tensor.lerp_(live_.weights.at(name), weight);
+  }
+}
+
+StoredDetector Learner::averaged() const {
+  return {live_.architecture, live_.classes, live_.size, average_.clone()};
+}
+
+nn::Weights Learner::state() const {
+  nn::Weights state;
+  state.insert("live.", live_.weights);
+  state.insert("average.", average_);
+  state.insert("optimiser.", optimiser_.state());
+  return state;
+}
+
+void Learner::restore(const nn::Weights& saved) {
+  const torch::NoGradGuard no_grad;
+  for (const auto& [name, tensor] : state().tensors) tensor.copy_(saved.at(name, tensor.sizes()));
+}
+
+}  // namespace blindspot

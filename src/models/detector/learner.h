@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/detector/stored_detector.h"
+#include "models/detector/windows.h"
+#include "nn/detector/network.h"
+#include "nn/optimiser.h"
+
+namespace blindspot {
+
+/// A detector in training: its weights, their running average and the optimiser.
+class Learner {
+ public:
+  Learner(const TrainJob& job, torch::Device device, Progress& progress);
+
+  /// Takes step number `step` of the job, and returns its loss.
+  double learn(int step);
+
+  /// A copy of the detector with averaged weights, which is the one to use.
+  StoredDetector averaged() const;
+
+  /// All that a resumed job needs, not copied.
+  nn::Weights state() const;
+  void restore(const nn::Weights& state);
+
+ private:
+  void update_average(int step);
+
+  const TrainJob& job_;
+  torch::Device device_;
+  Windows windows_;
+  StoredDetector live_;
+  nn::DetectorNetwork network_;
+  nn::Weights average_;
+  nn::AdamW optimiser_;
+};
+
+}  // namespace blindspot

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "nn/weights.h"
+
+namespace blindspot {
+
+/// All that `detector.safetensors` holds.
+struct StoredDetector {
+  std::string architecture;
+  std::vector<std::string> classes;
+  int size = 0;
+  nn::Weights weights;
+};
+
+StoredDetector read_detector(const fs::path& file);
+void write_detector(const fs::path& file, const StoredDetector& detector);
+
+}  // namespace blindspot

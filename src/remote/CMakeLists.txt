@@ -1,0 +1,1 @@
+blindspot_library(remote LINKS core cpr::cpr)

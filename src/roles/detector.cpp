@@ -1,0 +1,65 @@
+#include "roles/detector.h"
+
+#include <fmt/ranges.h>
+
+#include "core/error.h"
+#include "core/parallel.h"
+
+namespace blindspot {
+namespace {
+
+/// Decodes the samples a few at a time, and hands each few to `use` with their sizes on disk.
+template <typename Use>
+void in_chunks(const Detector& detector, std::span<const Sample> samples, Progress& progress,
+               std::string_view task, Use use) {
+  constexpr std::size_t kChunk = 16;
+  for (std::size_t first = 0; first < samples.size(); first += kChunk) {
+    std::vector<Picture> pictures(std::min(kChunk, samples.size() - first));
+    std::vector<cv::Size> sizes(pictures.size());
+    parallel_for(pictures.size(), [&](std::size_t i) {
+      const Picture whole{read_image(samples[first + i].image), samples[first + i].objects};
+      sizes[i] = whole.pixels.size();
+      pictures[i] = resized(whole, detector.input_size());
+    });
+    use(pictures, sizes);
+    progress.advance(task, first + pictures.size(), samples.size());
+  }
+}
+
+}  // namespace
+
+Predictions detect_samples(Detector& detector, std::span<const Sample> samples,
+                           std::span<const std::string> classes, double min_score, Progress& progress) {
+  const int unknown = std::ssize(classes);
+  std::vector<int> labels;
+  for (const std::string& name : detector.classes())
+    labels.push_back(std::ranges::find(classes, name) - classes.begin());
+  if (std::ranges::count(labels, unknown) == std::ssize(labels)) {
+    throw Error("the detector knows {}, and the dataset has none of those classes",
+                fmt::join(detector.classes(), ", "));
+  }
+
+  Predictions predictions;
+  in_chunks(detector, samples, progress, "Detecting", [&](const auto& pictures, const auto& sizes) {
+    const Predictions found = detector.detect(pictures, min_score);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const double across = static_cast<double>(sizes[i].width) / pictures[i].pixels.cols;
+      const double down = static_cast<double>(sizes[i].height) / pictures[i].pixels.rows;
+      std::vector<Detection>& kept = predictions.emplace_back();
+      for (const auto& [label, box, score] : found[i]) {
+        if (labels[label] != unknown) kept.emplace_back(labels[label], box.scaled(across, down), score);
+      }
+    }
+  });
+  return predictions;
+}
+
+std::vector<double> score_samples(Detector& detector, std::span<const Sample> samples, Progress& progress) {
+  std::vector<double> losses;
+  in_chunks(detector, samples, progress, "Scoring", [&](const auto& pictures, const auto&) {
+    std::ranges::copy(detector.losses(pictures), std::back_inserter(losses));
+  });
+  return losses;
+}
+
+}  // namespace blindspot

@@ -46,6 +46,12 @@ void add_noise(Stage& stage, double amount) {
   }
 }
 
+/// Reinhard's curve, which reaches white at 1 / (1 - strength).
+void roll_off(cv::Mat3f& light, float strength) {
+  for (float& value : std::span(light.ptr<float>(), 3 * light.total()))
+    value /= 1 + strength * std::abs(value);
+}
+
 void sharpen(cv::Mat& pixels, double radius, double amount) {
   cv::Mat soft;
   cv::GaussianBlur(pixels, soft, {}, radius);
@@ -70,7 +76,7 @@ void add_blur(Stage& stage, double amount) {
 }
 
 void add_motion(Stage& stage) {
-  const double exposure = stage.random.uniform(0.01, 0.07);
+  const double exposure = stage.random.log_uniform(0.01, 0.06);
   for (const Object& object : stage.objects) {
     const Box& box = object.box;
     const double length = std::min(exposure * std::min(box.width, box.height), 0.014 * stage.span());
@@ -93,14 +99,19 @@ cv::Mat develop(Stage& stage, const Camera& camera) {
   Random& random = stage.random;
   const double unit = std::max(0.6, stage.span() / 640);
   if (camera.noise > 0) add_noise(stage, camera.noise);
+  if (camera.wide_range) roll_off(stage.light, random.uniform(0.4, 0.8));
   cv::Mat pixels = to_srgb(stage.light);
+  if (camera.wide_range) {
+    const double radius = unit * random.uniform(2.5, 5);
+    sharpen(pixels, radius, random.uniform(0.2, 0.9));
+  }
   if (camera.smears) {
     if (unit >= 1 && random.chance(0.5)) cv::medianBlur(pixels, pixels, 3);
-    cv::GaussianBlur(pixels, pixels, {}, unit * random.uniform(0.4, 1));
+    cv::GaussianBlur(pixels, pixels, {}, unit * random.log_uniform(0.35, 0.9));
   }
-  if (camera.processes && random.chance(0.7)) {
+  if (camera.processes && random.chance(camera.smears ? 0.85 : 0.5)) {
     const double radius = unit * random.uniform(1, 2.2);
-    sharpen(pixels, radius, random.uniform(0.3, camera.smears ? 1.6 : 0.6));
+    sharpen(pixels, radius, random.uniform(0.3, camera.smears ? 1.6 : 0.5));
   }
   if (camera.monochrome) {
     cv::cvtColor(pixels, pixels, cv::COLOR_BGR2GRAY);

@@ -12,9 +12,10 @@ void add_motion(Stage& stage);
 
 /// What sensor and firmware do to the light. At its defaults, nothing.
 struct Camera {
-  double noise = 0;        ///< From 0 to 1.
-  bool smears = false;     ///< Has a denoiser, and loses detail to it.
-  bool processes = false;  ///< May sharpen and compress.
+  double noise = 0;         ///< From 0 to 1.
+  bool smears = false;      ///< Has a denoiser, and loses detail to it.
+  bool processes = false;   ///< May sharpen and compress.
+  bool wide_range = false;  ///< Rolls highlights off and raises local contrast.
   bool monochrome = false;
 };
 

@@ -64,7 +64,8 @@ bool fits(const Compositor& with, const Frame& frame, const Box& box, std::span<
     // Two things with their feet level would stand in each other.
     const bool level = std::abs(box.bottom() - other.bottom()) < 0.2 * std::min(box.height, other.height);
     if (share > (!with.may_overlap ? 0 : level ? 0.1 : 0.45)) return false;
-    if (!in_front) hidden += share;
+    // With no ground to stand on, nothing says that a small thing belongs in front of a large one.
+    if (!in_front || !with.layout.horizon) hidden += covered_share(box, other);
   }
   return hidden < 0.25;
 }

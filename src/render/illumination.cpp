@@ -44,16 +44,20 @@ void dim_body(Stage& stage, const Box& box, double amount) {
   const float squeeze = amount * random.uniform(0.1, 1);
   const float lift = amount * random.uniform(0, 0.45) * ground;
   const float fade = stage.may_recolour ? amount * random.uniform(0.2, 0.9) : 0;
-  const float gain = 1 - amount * random.uniform(0, 0.5);
+  // Seen against the lit ground, many are mere silhouettes.
+  const float shade = std::pow(random.log_uniform(0.12, 1), amount);
   for (int y = area.y; y < area.br().y; ++y) {
     const float upper = squeeze * (0.4F + 0.6F * ramp(y, box.bottom(), box.centre_y()));
     for (int x = area.x; x < area.br().x; ++x) {
       Colour& pixel = stage.light(y, x);
       const float level = luminance(pixel);
-      const Colour dim =
-          mix(pixel, grey(level), fade) * (gain / (1 + upper * std::max(0.0F, level / ground - 1))) +
-          grey(lift * std::max(0.0F, 1 - level / ground));
-      pixel = mix(pixel, dim, roundness(grown(box, 0.04), x + 0.5, y + 0.5, 0.35F));
+      const Colour dim = mix(pixel, grey(level), fade) / (1 + upper * std::max(0.0F, level / ground - 1)) +
+                         grey(lift * std::max(0.0F, 1 - level / ground));
+      // Towards the edge of the box, only what differs from the ground is likely to be the object.
+      const float differs = ramp(std::abs(level - ground) / (level + ground), 0.08F, 0.3F);
+      const float within = roundness(grown(box, 0.02), x + 0.5, y + 0.5, 0.3F);
+      const float body = std::max(within * differs, roundness(grown(box, -0.17), x + 0.5, y + 0.5, 0.6F));
+      pixel = mix(pixel, dim, within) * std::lerp(1.0F, shade, body);
     }
   }
 }
@@ -128,19 +132,21 @@ void make_night(Stage& stage, double amount) {
   const bool street = !domain.street_lamps.empty();
   const Colour lamp = street ? random.pick(domain.street_lamps) : grey(1);
   // White balance takes out a part of the lamps' colour.
-  const Colour colour = stage.cast(mix(grey(1), lamp, random.uniform(0.25, 1)))
+  const Colour colour = stage.cast(mix(grey(1), lamp, random.uniform(0.15, 0.9)))
                             .mul(stage.white_balance(0, street ? 0.1 : 0.04));
-  const double level = std::lerp(0.1, 0.025, amount) * random.log_uniform(0.65, 1.4);
-  const double hazy =
-      domain.outdoors && random.chance(0.7) ? random.uniform(0.25, 0.68) : random.uniform(0.02, 0.25);
+  const double level = std::lerp(0.11, 0.03, amount) * random.log_uniform(0.65, 1.4);
+  // From 0 for a view down a road to 1 for a portrait, which has little air to look through and is well lit.
+  double nearness = 0;
+  for (const Object& object : stage.objects) {
+    nearness += ramp(std::sqrt(object.box.area()) / stage.span(), 0.2F, 0.5F) / stage.objects.size();
+  }
+  const bool milky = domain.outdoors && random.chance(0.7 - 0.45 * nearness);
+  const double hazy = milky ? random.uniform(0.25, 0.68) : random.uniform(0.02, 0.25);
 
   if (domain.outdoors) {
     darken_sky(stage, random.log_uniform(0.7, 5));
-    const double dimming = random.uniform(0.3, 1);
-    for (const Object& object : stage.objects) {
-      const double nearness = ramp(std::sqrt(object.box.area()) / stage.span(), 0.2F, 0.5F);
-      dim_body(stage, object.box, dimming * (1 - 0.7 * nearness));
-    }
+    const double dimming = random.uniform(0.4, 1) * (1 - 0.8 * nearness);
+    for (const Object& object : stage.objects) dim_body(stage, object.box, dimming);
     saturate(stage, random.uniform(0.5, 1));
   }
   Lighting lighting;
@@ -150,9 +156,9 @@ void make_night(Stage& stage, double amount) {
   Field gain = night_light(stage, colour, amount);
   Field beams(stage.size(), grey(0));
   for (const Blob& pool : lighting.pools) beams.add(pool);
-  for (Colour& cell : beams.cells) cell /= 1 + luminance(cell) / 6;  // A queue is not a floodlight.
+  for (Colour& cell : beams.cells) cell /= 1 + luminance(cell) / 7;  // A queue is not a floodlight.
   gain.cells += beams.cells;
-  expose(gain, stage, level * (1 - hazy));
+  expose(gain, stage, level * (1 - hazy) * (1 + 0.25 * std::min(1.0F, beams.mean())));
 
   Field veil(stage.size(), grey(0));
   for (const Blob& glow : lighting.haze) veil.add(glow);

@@ -1,5 +1,7 @@
 #include "render/lamps.h"
 
+#include <opencv2/imgproc.hpp>
+
 namespace blindspot {
 namespace {
 
@@ -8,35 +10,70 @@ struct Look {
   double power = 1;
   double size = 1;
   double bloom = 1;
+  float leak = 0;
   double least_radius = 1;  ///< The lens's own blur, in pixels.
 };
 
 Look draw_look(const Stage& stage, double power) {
   Random& random = stage.random;
   return {power * random.log_uniform(0.6, 1.8), random.log_uniform(0.8, 1.5), random.log_uniform(0.5, 2.2),
+          static_cast<float>(random.uniform(0.1, 0.45)),
           std::max(0.7, stage.span() / 640 * random.uniform(0.7, 1.6))};
 }
 
 void add_lamp(Lighting& lighting, const Look& look, const Blob& face) {
   // A sensor's filters leak, so that a bright lamp of any colour burns out towards white.
-  const Colour colour = mix(face.colour, grey(luminance(face.colour)), 0.12F) * look.power;
+  const Colour colour = mix(face.colour, grey(luminance(face.colour)), look.leak) * look.power;
   lighting.faces.push_back({face.centre, face.radius_x, face.radius_y, colour});
-  lighting.halos.push_back(
-      {face.centre, 2.4 * face.radius_x, 2.4 * face.radius_y, colour * (0.05 * look.bloom)});
+  lighting.halos.push_back({face.centre, 2 * face.radius_x, 2 * face.radius_y, colour * (0.09 * look.bloom)});
 }
 
-/// The part of a box that is the end facing us; the rest is the object's side, which runs to the vanishing
-/// point.
-Box near_end(const Box& box, const Stage& stage) {
+/// The part of a box, flush with one side or all of it, whose lower half is most like its own mirror image.
+std::optional<Box> most_symmetric_part(const Box& box, const cv::Mat3f& light) {
+  constexpr int kColumns = 40;
+  const cv::Rect area =
+      pixels_of({box.x, box.y + 0.4 * box.height, box.width, 0.5 * box.height}, light.size());
+  if (area.empty()) return std::nullopt;
+  cv::Mat patch;
+  cv::resize(light(area), patch, {kColumns, 8}, 0, 0, cv::INTER_AREA);
+  cv::cvtColor(patch, patch, cv::COLOR_BGR2GRAY);
+  cv::sqrt(patch, patch);
+  cv::Mat bands;  // Level stripes, as along a side, are symmetric too.
+  cv::blur(patch, bands, {15, 1});
+  patch -= bands;
+
+  std::optional<Box> best;
+  double most = 0.25;
+  const double unit = box.width / kColumns;
+  const int widest = std::min<double>(kColumns, 1.4 * box.height / unit);
+  for (int width = std::min(widest, 16); width <= widest && width > 3; ++width) {
+    for (const int start : {0, 2, kColumns - width - 2, kColumns - width}) {
+      if (start < 0 || start + width > kColumns) continue;
+      const cv::Mat part = patch.colRange(start, start + width);
+      cv::Mat mirrored;
+      cv::flip(part, mirrored, 1);
+      const double likeness = part.dot(mirrored) / (part.dot(part) + 1e-6);
+      if (likeness <= most) continue;
+      most = likeness;
+      best = Box{box.x + start * unit, box.y, width * unit, box.height};
+    }
+  }
+  return best;
+}
+
+/// The part of a box that is the object's front or back, if one faces us. The rest is its side.
+std::optional<Box> near_end(const Box& box, const Stage& stage) {
+  const auto& vanishing = stage.vanishing_point;
+  if (!vanishing && box.width > 64) return most_symmetric_part(box, stage.light);
   Random& random = stage.random;
   double width = std::min(box.width, box.height * random.uniform(0.9, 1.4));
   bool on_right = random.chance(0.5);
-  if (const auto& vanishing = stage.vanishing_point) {
+  if (vanishing) {  // The side runs towards it.
     const double slant = (box.centre_x() - vanishing->x) / std::max(1.0, box.bottom() - vanishing->y);
-    width = std::min(width, box.width * (1 - std::min(0.5, std::abs(slant) * random.uniform(0.2, 0.45))));
+    width = std::min(width, box.width * (1 - std::min(0.5, std::abs(slant) * random.uniform(0.15, 0.4))));
     on_right = slant > 0;
   }
-  return {on_right ? box.right() - width : box.x, box.y, width, box.height};
+  return Box{on_right ? box.right() - width : box.x, box.y, width, box.height};
 }
 
 bool behind_another(Point point, const Object& owner, const Stage& stage) {
@@ -57,11 +94,11 @@ void add_beam(Lighting& lighting, const Stage& stage, const Look& look, const Bo
   const double reach = end.width * random.uniform(0.5, 1.3);
   const Colour light = stage.cast(colour) * look.power;
   for (const double along : {0.55, 1.3}) {
-    const double radius = end.width * (0.5 + 0.35 * along);
+    const double radius = end.width * (0.4 + 0.35 * along);
     lighting.pools.push_back({{end.centre_x() + slant * reach * along, end.bottom() + reach * along},
                               radius,
                               0.65 * reach,
-                              light * random.log_uniform(0.6, 3)});
+                              light * random.log_uniform(0.8, 5)});
   }
   const double radius = 1.5 * std::min(end.width, 0.2 * stage.span());
   lighting.haze.push_back({{end.centre_x(), end.bottom()}, radius, radius, light * (0.022 * look.bloom)});
@@ -83,23 +120,37 @@ void add_markers(Lighting& lighting, const Look& look, const Box& end, const Lam
   }
 }
 
+/// Other lamps, mirrored in paint and glass.
+void add_glints(Lighting& lighting, const Look& look, const Box& box, Random& random) {
+  for (int left = random.index(4); left > 0; --left) {
+    const Point at{box.x + box.width * random.uniform(0.12, 0.88),
+                   box.y + box.height * random.uniform(0.15, 0.85)};
+    const double radius = look.least_radius + std::min(3 * look.least_radius, 0.02 * box.width);
+    lighting.faces.push_back({at, radius * random.uniform(0.6, 1.8), radius * random.uniform(0.6, 1.8),
+                              grey(look.power * random.log_uniform(0.05, 0.5))});
+  }
+}
+
 void light_object(Lighting& lighting, const Stage& stage, const Look& look, const Object& object,
                   const Lamps& lamps, bool oncoming) {
   Random& random = stage.random;
-  const Box end = near_end(object.box, stage);
+  const std::optional<Box> facing = near_end(object.box, stage);
+  if (!facing) return;
+  const Box& end = *facing;
   const Colour colour = random.pick(oncoming ? lamps.front : lamps.rear);
-  const double power = oncoming ? random.log_uniform(2.5, 12) : random.log_uniform(0.25, 1.5);
+  const double power = oncoming ? random.log_uniform(1.8, 10) : random.log_uniform(0.25, 1.5);
   // A lamp looks larger than it is by the lens's blur, which matters less the nearer it is.
-  const double radius = look.size * (oncoming ? 1 : 0.85) *
-                        (look.least_radius + std::pow(end.width, 0.9) * random.uniform(0.05, 0.095));
-  const double flatness = random.uniform(0.65, 1);
+  const double radius =
+      look.size * (oncoming ? 1 : 0.85) *
+      (look.least_radius + end.width / (1 + 3 * end.width / stage.span()) * random.uniform(0.035, 0.07));
+  const double flatness = random.uniform(0.65, 1.2);
   const double spread = lamps.spread.draw(random) * end.width;
   const double y = end.bottom() - lamps.height.draw(random) * end.height;
   const double middle = end.centre_x() + random.normal(0, 0.025) * end.width;
   const bool fog_lamps = oncoming && random.chance(0.2);
-  const double streak = stage.wet            ? random.uniform(0.015, 0.05)
-                        : random.chance(0.4) ? random.uniform(0, 0.01)
-                                             : 0;
+  const double streak = stage.wet             ? random.uniform(0.015, 0.05)
+                        : random.chance(0.55) ? random.uniform(0, 0.018)
+                                              : 0;
   if (end.bottom() < stage.light.rows - 1.5 || random.chance(0.4)) {  // Else its lamps are below the picture.
     for (int i = 0; i < lamps.count; ++i) {
       const Point at{middle + spread * ((lamps.count > 1 ? i / (lamps.count - 1.0) : random.uniform()) - 0.5),
@@ -123,7 +174,13 @@ void light_object(Lighting& lighting, const Stage& stage, const Look& look, cons
   }
   if (random.chance(lamps.markers)) add_markers(lighting, look, end, lamps, random);
   if (oncoming || random.chance(0.4)) add_beam(lighting, stage, look, end, colour * (oncoming ? 1 : 0.12));
+  add_glints(lighting, look, object.box, random);
   // The lamps of whatever follows or meets it.
+  if (random.chance(0.4))
+    lighting.pools.push_back({{middle, end.y},
+                              end.width,
+                              0.8 * end.height,
+                              stage.cast(random.pick(lamps.front)) * (look.power * random.uniform(0.5, 4))});
   if (random.chance(0.5))
     lighting.pools.push_back(
         {{middle, y}, 0.6 * end.width, 0.5 * end.height, grey(look.power * random.uniform(0.3, 2.5))});
@@ -157,8 +214,8 @@ void add_object_lamps(Lighting& lighting, const Stage& stage, double power) {
     const std::optional<Lamps>& lamps = stage.domain.classes.at(object.label).lamps;
     if (!lamps || object.ignore || object.box.empty()) continue;
     any = &*lamps;
-    if (random.chance(stage.vanishing_point ? 0.04 : 0.25)) continue;  // Parked, or seen from the side.
-    const bool by_side = stage.vanishing_point && random.chance(0.7);
+    if (random.chance(stage.vanishing_point ? 0.04 : 0.2)) continue;  // Parked.
+    const bool by_side = stage.vanishing_point && random.chance(0.5);
     const bool oncoming = by_side ? (object.box.centre_x() > stage.vanishing_point->x) == oncoming_on_right
                                   : random.chance(0.7);
     light_object(lighting, stage, look, object, *lamps, oncoming || lamps->rear.empty());

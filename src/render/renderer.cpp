@@ -86,6 +86,7 @@ Camera choose_camera(const Recipe& recipe, const Stage& stage) {
   const bool dark = recipe.has(night);
   Camera camera{.smears = dark && recipe.allows(blur) && !recipe.has(noise) && random.chance(0.75),
                 .processes = dark || recipe.has(rain),
+                .wide_range = dark && stage.domain.outdoors && random.chance(0.65),
                 .monochrome = dark && stage.may_recolour && stage.domain.outdoors && random.chance(0.06)};
   if (recipe.has(noise)) {
     camera.noise = recipe[noise];

@@ -9,7 +9,7 @@
 namespace blindspot {
 namespace {
 
-constexpr int kPatchSide = 20;
+constexpr int kPatchSide = 32;
 constexpr double kVisible = 0.25;       // The score from which an object counts as seen.
 constexpr double kClearContrast = 6;    // In grey levels: structure this strong is plain to see.
 constexpr double kMostLostShare = 0.4;  // Of the objects, or of their area.
@@ -22,7 +22,7 @@ cv::Mat1f detail(const cv::Mat& pixels, cv::Rect area) {
   cv::cvtColor(patch, patch, cv::COLOR_BGR2GRAY);
   patch.convertTo(patch, CV_32F);
   cv::Mat shading;
-  cv::GaussianBlur(patch, shading, {}, kPatchSide / 4.0);
+  cv::GaussianBlur(patch, shading, {}, kPatchSide / 8.0);
   return patch - shading;
 }
 

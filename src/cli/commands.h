@@ -7,5 +7,7 @@
 namespace blindspot {
 
 // Each adds one subcommand, which runs while the arguments are parsed. Results go to standard output.
+void add_check(CLI::App& app, Progress& progress);
+void add_convert(CLI::App& app, Progress& progress);
 
 }  // namespace blindspot

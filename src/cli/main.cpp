@@ -21,6 +21,8 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "blindspot " BLINDSPOT_VERSION);
   app.require_subcommand(1);
   app.option_defaults()->always_capture_default();
+  add_check(app, console);
+  add_convert(app, console);
 
   try {
     app.parse(argc, argv);

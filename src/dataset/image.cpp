@@ -1,5 +1,6 @@
 #include "dataset/image.h"
 
+#include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -12,9 +13,19 @@ cv::Mat read_image(const fs::path& path) {
   return decode_image(read_file(path, kMaxImageBytes), path);
 }
 
-cv::Mat decode_image(std::string_view bytes, const fs::path& path) {
-  require_whole_image(bytes, path);
-  cv::Mat pixels = cv::imdecode(cv::_InputArray(bytes.data(), bytes.size()), cv::IMREAD_COLOR);
+cv::Mat decode_image(std::string_view bytes, const fs::path& path, std::optional<int> least_side) {
+  // OpenCV would print its own account of a broken file beside our error.
+  [[maybe_unused]] static const auto earlier =
+      cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  const ImageHeader header = require_whole_image(bytes, path);
+  // Only JPEG's decoder can skip detail; for the others OpenCV decodes it all and picks pixels.
+  const int spare =
+      least_side && bytes.starts_with("\xFF\xD8") ? std::min(header.width, header.height) / *least_side : 1;
+  const int mode = spare >= 8   ? cv::IMREAD_REDUCED_COLOR_8
+                   : spare >= 4 ? cv::IMREAD_REDUCED_COLOR_4
+                   : spare >= 2 ? cv::IMREAD_REDUCED_COLOR_2
+                                : cv::IMREAD_COLOR;
+  cv::Mat pixels = cv::imdecode(cv::_InputArray(bytes.data(), bytes.size()), mode);
   if (pixels.empty()) throw Error("{} is not a readable image", path.string());
   return pixels;
 }

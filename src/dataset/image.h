@@ -11,8 +11,9 @@ namespace blindspot {
 /// An image file as upright 8-bit BGR pixels.
 cv::Mat read_image(const fs::path& path);
 
-/// The same, from the bytes of the file at `path`.
-cv::Mat decode_image(std::string_view bytes, const fs::path& path);
+/// The same, from the bytes of the file at `path`. Where that saves time, the picture comes smaller, but
+/// with no side under `least_side`.
+cv::Mat decode_image(std::string_view bytes, const fs::path& path, std::optional<int> least_side = {});
 
 /// Writes pixels in the format that the extension names.
 void write_image(const fs::path& path, const cv::Mat& pixels);

@@ -126,9 +126,10 @@ Stored parse(std::string_view bytes, const fs::path& path) {
   if (stored.width == 0 || stored.height == 0) {
     throw Error("{} is not a JPEG, PNG, WebP, BMP or TIFF image", path.string());
   }
-  if (stored.width * stored.height > kMaxImagePixels) {
-    throw Error("{} has {} x {} pixels; the limit is {}", path.string(), stored.width, stored.height,
-                kMaxImagePixels);
+  if (stored.width * stored.height > kMaxImagePixels ||
+      std::max(stored.width, stored.height) > kMaxImageSide) {
+    throw Error("{} has {} x {} pixels; the limit is {}, and {} a side", path.string(), stored.width,
+                stored.height, kMaxImagePixels, kMaxImageSide);
   }
   return stored;
 }
@@ -152,21 +153,25 @@ Stored parse_file(const fs::path& path) {
   return parse({static_cast<const char*>(start), size}, path);
 }
 
-}  // namespace
-
-ImageHeader read_image_header(const fs::path& path) {
-  const Stored stored = parse_file(path);
+ImageHeader upright(const Stored& stored) {
   ImageHeader header{static_cast<int>(stored.width), static_cast<int>(stored.height)};
   if (stored.orientation >= 1 && stored.orientation <= 8) header.orientation = stored.orientation;
   if (header.orientation >= 5) std::swap(header.width, header.height);
   return header;
 }
 
-void require_whole_image(std::string_view bytes, const fs::path& path) {
+}  // namespace
+
+ImageHeader read_image_header(const fs::path& path) {
+  return upright(parse_file(path));
+}
+
+ImageHeader require_whole_image(std::string_view bytes, const fs::path& path) {
   const Stored stored = parse(bytes, path);
   if (bytes.substr(stored.pixels_at).rfind(stored.last_mark) == std::string_view::npos) {
     throw Error("{} is cut short", path.string());
   }
+  return upright(stored);
 }
 
 }  // namespace blindspot

@@ -9,6 +9,7 @@ namespace blindspot {
 
 inline constexpr std::uintmax_t kMaxImageBytes = 1 << 30;
 inline constexpr std::uint64_t kMaxImagePixels = 1 << 28;
+inline constexpr std::uint64_t kMaxImageSide = 1 << 20;
 
 struct ImageHeader {
   int width = 0;  ///< Of the upright picture.
@@ -21,6 +22,6 @@ ImageHeader read_image_header(const fs::path& path);
 
 /// Refuses the bytes of an image that is past the limits or cut short. Decoders would fill the rest with
 /// grey.
-void require_whole_image(std::string_view bytes, const fs::path& path);
+ImageHeader require_whole_image(std::string_view bytes, const fs::path& path);
 
 }  // namespace blindspot

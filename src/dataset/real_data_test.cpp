@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "core/json.h"
-#include "dataset/problem.h"
+#include "dataset/check.h"
+#include "dataset/splits.h"
 #include "testing/support.h"
 
 namespace blindspot {
@@ -102,6 +103,36 @@ TEST(RealData, AListFileGivesFramesInOrderWithTheirTags) {
   EXPECT_THAT(found.dataset.train[1].name, testing::StartsWith("pagi_16112021_mp4-3_"));
   EXPECT_EQ(found.dataset.train[1].tags.at("clip"), "pagi_16112021");
   EXPECT_THAT(describe_problems(found.problems, 3), testing::IsEmpty());
+}
+
+TEST(RealData, CheckFindsTheKnownFaultsOfBccd) {
+  REQUIRE_SHARED("data/bccd");
+  Progress progress;
+  EXPECT_THAT(describe_problems(check_dataset(shared("data/bccd"), progress).problems, 9),
+              testing::UnorderedElementsAre(
+                  HasSubstr("BloodImage_00338.xml:"), HasSubstr("BloodImage_00343.xml:"),
+                  HasSubstr("00037.jpg: this val image is a near-duplicate of BloodImage_00038.jpg")));
+}
+
+TEST(RealData, AFixedCamerasFramesAreNoDuplicates) {
+  REQUIRE_SHARED("data/highway");
+  Progress progress;
+  const std::vector<Problem> problems = check_dataset(shared("data/highway"), progress).problems;
+  EXPECT_LT(
+      std::ranges::count_if(
+          problems, [](const Problem& one) { return one.message.find("duplicate") != std::string::npos; }),
+      10);
+}
+
+TEST(RealData, OnlyFramesShareBlocks) {
+  REQUIRE_SHARED("data");
+  Progress progress;
+  const auto blocks_in = [&](const char* name) {
+    return std::ranges::max(frame_blocks(read_dataset(shared("data") / name, progress).val, progress)) + 1;
+  };
+  EXPECT_EQ(blocks_in("bccd"), 87);
+  EXPECT_EQ(blocks_in("vehicles"), 170);
+  EXPECT_THAT(blocks_in("highway"), testing::AllOf(testing::Ge(10), testing::Le(20)));
 }
 
 }  // namespace

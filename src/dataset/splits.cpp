@@ -1,0 +1,151 @@
+#include "dataset/splits.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/error.h"
+#include "dataset/duplicates.h"
+#include "dataset/hold_out.h"
+#include "dataset/text.h"
+
+namespace blindspot {
+namespace {
+
+constexpr std::size_t kShortestRun = 10;
+
+std::string_view name_of(Side side) {
+  return kSplits[static_cast<int>(side) - 1];
+}
+
+std::vector<Fingerprint> fingerprints_or_fail(std::span<const Sample* const> samples, Progress& progress) {
+  std::vector<Fingerprint> prints = take_fingerprints(samples, progress);
+  for (const Fingerprint& print : prints) {
+    if (!print.fault.empty()) throw Error("{}", print.fault);
+  }
+  return prints;
+}
+
+/// All of a dataset's samples, and where each is to go.
+struct Plan {
+  std::vector<const Sample*> samples;
+  std::vector<Side> sides;
+  std::vector<Fingerprint> prints;
+  std::vector<std::size_t> duplicates;
+  std::vector<std::string> notes;
+
+  std::size_t count(Side side) const { return std::ranges::count(sides, side); }
+
+  /// The samples on `side` that duplicate one on `other`.
+  std::vector<std::size_t> shared(Side side, Side other) const {
+    std::set<std::size_t> theirs;
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+      if (sides[i] == other) theirs.insert(duplicates[i]);
+    }
+    std::vector<std::size_t> found;
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+      if (sides[i] == side && theirs.contains(duplicates[i])) found.push_back(i);
+    }
+    return found;
+  }
+};
+
+void drop_leaks(Plan& plan, Side from, Side kept) {
+  // `val: train/images` is a common way to say that there is no val. Train must survive it.
+  if (from == Side::train && 2 * plan.shared(from, kept).size() > plan.count(from)) std::swap(from, kept);
+  const std::vector<std::size_t> leaks = plan.shared(from, kept);
+  if (leaks.empty()) return;
+  for (const std::size_t i : leaks) plan.sides[i] = Side::none;
+  plan.notes.push_back(fmt::format("left {} out of {} for having a duplicate in {}: {}{}",
+                                   counted(leaks.size(), "image"), name_of(from), name_of(kept),
+                                   plan.samples[leaks[0]]->name, leaks.size() > 1 ? " and others" : ""));
+}
+
+void make_splits(Plan& plan, std::span<const Side> wanted, std::uint64_t seed) {
+  std::vector<std::size_t> places;
+  std::vector<const Sample*> samples;
+  std::vector<Fingerprint> prints;
+  std::vector<std::size_t> duplicates;
+  std::map<std::size_t, std::size_t> firsts;
+  for (std::size_t i = 0; i < plan.sides.size(); ++i) {
+    if (plan.sides[i] != Side::train) continue;
+    duplicates.push_back(firsts.emplace(plan.duplicates[i], places.size()).first->second);
+    places.push_back(i);
+    samples.push_back(plan.samples[i]);
+    prints.push_back(plan.prints[i]);
+  }
+  Random random(derive_seed(seed, "splits"));
+  const std::vector<Side> sides = hold_out(samples, find_clips(samples, prints), duplicates, wanted, random);
+  for (std::size_t i = 0; i < places.size(); ++i) plan.sides[places[i]] = sides[i];
+
+  for (const Side side : wanted) {
+    if (plan.count(side) == 0) {
+      throw Error("there is no {} split, and train's {} are too few or too alike to spare one", name_of(side),
+                  counted(places.size(), "image"));
+    }
+    plan.notes.push_back(fmt::format(
+        "made a {} split of {} from train, keeping neighbouring frames and duplicates on one side",
+        name_of(side), counted(plan.count(side), "image")));
+  }
+  if (const std::size_t gaps = std::ranges::count(sides, Side::none)) {
+    plan.notes.push_back(
+        fmt::format("left out {} where clips were cut between splits", counted(gaps, "frame")));
+  }
+}
+
+void require_training_labels(const Dataset& dataset) {
+  const auto labelled = [](const Sample& sample) {
+    return !std::ranges::all_of(sample.objects, &Object::ignore);
+  };
+  if (std::ranges::none_of(dataset.train, labelled)) throw Error("the train split has no labelled image");
+}
+
+}  // namespace
+
+std::vector<std::string> prepare_for_training(Dataset& dataset, const SplitOptions& options,
+                                              Progress& progress) {
+  require_training_labels(dataset);
+  Plan plan;
+  for (const Side side : {Side::train, Side::val, Side::test}) {
+    for (const Sample& sample : dataset.split(name_of(side))) plan.samples.push_back(&sample);
+    plan.sides.resize(plan.samples.size(), side);
+  }
+  plan.prints = fingerprints_or_fail(plan.samples, progress);
+  plan.duplicates = find_duplicates(plan.samples, plan.prints, progress);
+  drop_leaks(plan, Side::train, Side::test);
+  drop_leaks(plan, Side::train, Side::val);
+  drop_leaks(plan, Side::val, Side::test);
+
+  std::vector<Side> wanted;
+  if (plan.count(Side::val) == 0) wanted.push_back(Side::val);
+  if (plan.count(Side::test) == 0 && options.make_test) wanted.push_back(Side::test);
+  if (!wanted.empty()) make_splits(plan, wanted, options.seed);
+
+  Dataset prepared{.format = dataset.format, .classes = dataset.classes};
+  for (std::size_t i = 0; i < plan.samples.size(); ++i) {
+    if (plan.sides[i] == Side::none) continue;
+    prepared.split(name_of(plan.sides[i])).emplace_back(*plan.samples[i]).digest = plan.prints[i].digest;
+  }
+  require_training_labels(prepared);
+  dataset = std::move(prepared);
+  for (const std::string& note : plan.notes) progress.say(note);
+  return plan.notes;
+}
+
+std::vector<int> frame_blocks(std::span<const Sample> samples, Progress& progress) {
+  std::vector<const Sample*> pointers;
+  for (const Sample& sample : samples) pointers.push_back(&sample);
+  std::vector<int> blocks(samples.size());
+  int block = 0;
+  for (const Clip& clip : find_clips(pointers, fingerprints_or_fail(pointers, progress))) {
+    // Both the number of runs and their length should grow with a clip, for a block bootstrap to converge.
+    const double length = std::max<double>(kShortestRun, std::sqrt(clip.size()));
+    for (const Clip& run : runs_of(clip, clip.size() / length)) {
+      for (const std::size_t i : run | std::views::join) blocks[i] = block;
+      ++block;
+    }
+  }
+  return blocks;
+}
+
+}  // namespace blindspot

@@ -97,7 +97,7 @@ def test_ids_equal_hugging_faces(probe, tmp_path, family):
     tokenizer.encode_special_tokens = True
     texts = [path.read_text() for path in [ROOT / "LICENSE", *sorted(ROOT.glob("src/text/*.cpp"))]]
     texts += ["a" * 50000, " " * 50000 + "x"]
-    # Hugging Face composes by older tables than utf8proc's, so newer marks are left out where text is composed.
+    # Hugging Face composes by older tables than utf8proc's, so newer marks are left out for Qwen3.
     texts += random_texts(unicodedata.ucd_3_2_0 if family == "qwen" else unicodedata)
     for text, result in zip(texts, ours(probe, tmp_path, tokenizer, texts), strict=True):
         ids = tokenizer.encode(text, add_special_tokens=False).ids

@@ -1,7 +1,9 @@
 blindspot_library(cli LINKS
   core
   dataset
+  render
   roles
+  text
   CLI11::CLI11
 )
 # CLI11's own code is then compiled once, in cli11.cpp, and not in every command.

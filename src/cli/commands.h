@@ -9,5 +9,8 @@ namespace blindspot {
 // Each adds one subcommand, which runs while the arguments are parsed. Results go to standard output.
 void add_check(CLI::App& app, Progress& progress);
 void add_convert(CLI::App& app, Progress& progress);
+void add_caption(CLI::App& app, Progress& progress);
+void add_rephrase(CLI::App& app, Progress& progress);
+void add_tune(CLI::App& app, Progress& progress);
 
 }  // namespace blindspot

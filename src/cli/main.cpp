@@ -23,6 +23,9 @@ int main(int argc, char** argv) {
   app.option_defaults()->always_capture_default();
   add_check(app, console);
   add_convert(app, console);
+  add_caption(app, console);
+  add_rephrase(app, console);
+  add_tune(app, console);
 
   try {
     app.parse(argc, argv);

@@ -2,7 +2,9 @@ blindspot_library(models LINKS
   metrics
   nn
   remote
+  render
   roles
+  text
 )
 
 # What the executable loads when a command needs a model.

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "models/detector/native_detector.h"
 #include "models/detector/native_trainer.h"
+#include "models/language/rephraser.h"
 
 namespace blindspot {
 namespace {
@@ -33,6 +34,9 @@ class NativeModels : public Models {
     return native_detector(read_detector(file), device_);
   }
   std::unique_ptr<Trainer> trainer() override { return native_trainer(device_); }
+  std::unique_ptr<Rephraser> rephraser(const RephraserOptions& options, Progress& progress) override {
+    return std::make_unique<NativeRephraser>(options, device_, progress);
+  }
 
  private:
   torch::Device device_;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "roles/detector.h"
+#include "roles/rephraser.h"
 #include "roles/trainer.h"
 
 namespace blindspot {
@@ -20,6 +21,7 @@ class Models {
 
   virtual std::unique_ptr<Detector> detector(const fs::path& file) = 0;
   virtual std::unique_ptr<Trainer> trainer() = 0;
+  virtual std::unique_ptr<Rephraser> rephraser(const RephraserOptions& options, Progress& progress) = 0;
 };
 
 }  // namespace blindspot

@@ -1,0 +1,100 @@
+#include "cli/commands.h"
+#include "cli/models.h"
+#include "cli/rephraser_options.h"
+#include "core/error.h"
+#include "core/json.h"
+#include "core/random.h"
+#include "text/pairs.h"
+
+namespace blindspot {
+namespace {
+
+struct Arguments {
+  std::optional<fs::path> pairs;
+  std::optional<fs::path> captions;
+  fs::path out;
+  RephraserArguments rephraser;
+  TuneOptions options;
+  bool json = false;
+};
+
+/// The captions take turns with each main condition, and with none.
+std::vector<RewriteRequest> warm_up_requests(const Arguments& arguments,
+                                             std::vector<std::string> conditions) {
+  conditions.emplace_back();
+  std::vector<RewriteRequest> requests;
+  for (const std::string& caption : read_captions(*arguments.captions)) {
+    const std::size_t index = requests.size();
+    requests.push_back({caption, conditions[index % conditions.size()],
+                        derive_seed(arguments.options.seed, "caption", index)});
+  }
+  return requests;
+}
+
+void run(const Arguments& arguments, Progress& progress) {
+  if (!arguments.pairs && !arguments.captions) throw UsageError("give --pairs, or captions with --warm-up");
+  const RephraserOptions options = arguments.rephraser.resolved();
+  const auto pairs = arguments.pairs ? read_pairs(*arguments.pairs) : std::vector<PreferencePair>();
+  const auto requests =
+      arguments.captions ? warm_up_requests(arguments, options.conditions) : std::vector<RewriteRequest>();
+
+  const auto rephraser = load_models(arguments.rephraser.compute)->rephraser(options, progress);
+  const AdapterFolder& from = arguments.rephraser.adapter;
+  const TuneSummary summary =
+      arguments.pairs ? rephraser->tune(pairs, from, arguments.out, arguments.options, progress)
+                      : rephraser->warm_up(requests, from, arguments.out, arguments.options, progress);
+  if (arguments.json) {
+    fmt::print(
+        "{}",
+        pretty({{"adapter", arguments.out.string()}, {"steps", summary.steps}, {"losses", summary.losses}}));
+  } else {
+    fmt::print("Wrote {} after {} steps; the last epoch's loss was {:.3f}.\n", arguments.out.string(),
+               summary.steps, summary.losses.back());
+  }
+}
+
+/// These shape a new adapter, so they exclude --adapter.
+void add_shape_options(CLI::App& command, AdapterShape& shape) {
+  for (CLI::Option* option :
+       {command.add_option("--rank", shape.rank, "LoRA's rank")->check(CLI::Range(1, 1024)),
+        command.add_option("--alpha", shape.alpha, "LoRA's alpha")->check(CLI::PositiveNumber),
+        command.add_option("--layers", shape.layers, "How many of the last layers to tune")
+            ->check(CLI::Range(1, 1024)),
+        command.add_option("--projections", shape.projections, "Which matrices of a layer to tune")
+            ->delimiter(',')}) {
+    option->excludes("--adapter");
+  }
+}
+
+}  // namespace
+
+void add_tune(CLI::App& app, Progress& progress) {
+  constexpr const char* kExample =
+      "Example:\n  blindspot tune rephraser --pairs pairs.jsonl --classes car,bus --out tuned";
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* tune = app.add_subcommand("tune", "Tune a model")->require_subcommand(1)->footer(kExample);
+  CLI::App* command =
+      tune->add_subcommand("rephraser", "Teach the rephraser which rewrites are wanted")->footer(kExample);
+  TuneOptions& options = arguments->options;
+  CLI::Option* pairs =
+      command->add_option("--pairs", arguments->pairs, "DPO on these pairs: JSON Lines, as TRL takes them");
+  command
+      ->add_option("--warm-up", arguments->captions,
+                   "Supervised tuning on random rewrites of this file's captions")
+      ->excludes(pairs);
+  command->add_option("--out", arguments->out, "A new folder for the adapter")->required();
+  add_rephraser_options(*command, arguments->rephraser);
+  add_shape_options(*command, options.shape);
+  command->add_option("--epochs", options.epochs, "Passes over the pairs or captions")
+      ->check(CLI::Range(1, 100000));
+  command->add_option("--batch", options.batch, "Pairs or captions in a step")->check(CLI::Range(1, 4096));
+  command->add_option("--learning-rate", options.learning_rate, "At the start; it falls to zero")
+      ->check(CLI::PositiveNumber);
+  command->add_option("--beta", options.beta, "DPO's beta: higher stays closer to the start")
+      ->check(CLI::PositiveNumber);
+  command->add_option("--seed", options.seed, "The same seed gives the same adapter");
+  command->add_flag("--json", arguments->json, "Print {adapter, steps, losses}");
+  command->callback([arguments, &progress] { run(*arguments, progress); });
+}
+
+}  // namespace blindspot

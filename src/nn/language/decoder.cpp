@@ -1,0 +1,163 @@
+#include "nn/language/decoder.h"
+
+#include <numbers>
+#include <numeric>
+#include <set>
+
+#include "nn/language/tree_attention.h"
+
+namespace blindspot::nn {
+namespace {
+
+Tensor rope_frequencies(const DecoderConfig& config) {
+  const Tensor plain =
+      1 /
+      torch::pow(config.rope_base, torch::arange(0, config.head_width, 2, torch::kFloat) / config.head_width);
+  if (!config.rope_scaling) return plain;
+  const auto& [factor, low, high, context] = *config.rope_scaling;
+  const Tensor turns = plain * (context / (2 * std::numbers::pi));
+  return torch::lerp(plain / factor, plain, ((turns - low) / (high - low)).clamp(0, 1));
+}
+
+/// Rotary positions: element i of a head and element i + width / 2 turn together, as a point of the plane.
+class Rotation {
+ public:
+  Rotation(const Pass& pass, const Tensor& frequencies, torch::ScalarType type) {
+    const Tensor positions = index_tensor(pass.each(&TokenTree::Node::position), frequencies.device());
+    const Tensor angles = torch::outer(positions, frequencies).unsqueeze(1);
+    cosines_ = angles.cos().repeat({1, 1, 2}).to(type);
+    sines_ = torch::cat({-angles.sin(), angles.sin()}, -1).to(type);
+  }
+
+  /// heads: [nodes, heads, width].
+  Tensor operator()(const Tensor& heads) const {
+    return torch::addcmul(heads * cosines_, heads.roll(heads.size(-1) / 2, -1), sines_);
+  }
+
+ private:
+  Tensor cosines_, sines_;
+};
+
+}  // namespace
+
+Tensor NodeValues::store(const Pass& pass, const Tensor& values) {
+  if (!room_.defined() || room_.size(0) < pass.end) {
+    std::vector<std::int64_t> shape = values.sizes().vec();
+    shape[0] = 2 * pass.end;
+    const Tensor old = std::exchange(room_, values.new_empty(shape));
+    if (pass.begin > 0) room_.slice(0, 0, pass.begin).copy_(old.slice(0, 0, pass.begin));
+  }
+  room_.slice(0, pass.begin, pass.end).copy_(values);
+  return room_.slice(0, 0, pass.end);
+}
+
+Decoder::Decoder(const DecoderConfig& config, const Source& source)
+    : config_(config),
+      embedding_(source("model.embed_tokens.weight", {config.vocabulary, config.width})),
+      final_norm_(source("model.norm.weight", {config.width})),
+      output_(config.tied ? embedding_ : source("lm_head.weight", {config.vocabulary, config.width})),
+      frequencies_(rope_frequencies(config).to(device())) {
+  for (int index = 0; index < config.layers; ++index) layers_.push_back(load_layer(index, source));
+}
+
+Decoder::Layer Decoder::load_layer(int index, const Source& source) const {
+  const auto weight = [&](const std::string& name, at::IntArrayRef shape) {
+    return source("model.layers." + std::to_string(index) + '.' + name + ".weight", shape);
+  };
+  const int width = config_.width;
+  const int queries = config_.heads * config_.head_width;
+  const int keys = config_.key_heads * config_.head_width;
+  const std::map<std::string, std::array<std::int64_t, 2>> shapes = {
+      {"self_attn.q_proj", {queries, width}},
+      {"self_attn.k_proj", {keys, width}},
+      {"self_attn.v_proj", {keys, width}},
+      {"self_attn.o_proj", {width, queries}},
+      {"mlp.gate_proj", {config_.inner_width, width}},
+      {"mlp.up_proj", {config_.inner_width, width}},
+      {"mlp.down_proj", {width, config_.inner_width}}};
+
+  Layer layer = {.attention_norm = weight("input_layernorm", {width}),
+                 .feed_forward_norm = weight("post_attention_layernorm", {width})};
+  for (const auto& [name, shape] : shapes) layer.projections[name] = weight(name, shape);
+  if (config_.head_norms) {
+    layer.query_norm = weight("self_attn.q_norm", {config_.head_width});
+    layer.key_norm = weight("self_attn.k_norm", {config_.head_width});
+  }
+  return layer;
+}
+
+Tensor Decoder::normalise(const Tensor& states, const Tensor& weight) const {
+  return torch::rms_norm(states, weight.sizes(), weight, config_.norm_epsilon);
+}
+
+Tensor Decoder::project(const Tensor& states, const Adapter::Place& place, const Adapter& adapter) const {
+  Tensor result = torch::linear(states, layers_[place.first].projections.at(place.second));
+  if (const auto found = adapter.updates.find(place); found != adapter.updates.end()) {
+    const Tensor low = torch::linear(states, found->second.down.to(states.dtype()));
+    result.addmm_(low, found->second.up.to(states.dtype()).t(), 1, adapter.scale);
+  }
+  return result;
+}
+
+Tensor Decoder::embed(const Pass& pass) const {
+  return torch::embedding(embedding_, index_tensor(pass.each(&TokenTree::Node::token), device()));
+}
+
+Tensor Decoder::run(Tensor states, const Pass& pass, int first, int last, const Adapter& adapter,
+                    std::span<LayerCache> cache) const {
+  const TreeAttention attend(pass, config_.heads / config_.key_heads, states.options());
+  const Rotation rotate(pass, frequencies_, states.scalar_type());
+  for (int index = first; index < last; ++index) {
+    const Layer& layer = layers_[index];
+    const auto through = [&](const char* name, const Tensor& input) {
+      return project(input, {index, name}, adapter);
+    };
+
+    Tensor input = normalise(states, layer.attention_norm);
+    const auto heads = [&](const char* name, const Tensor& norm) {
+      const Tensor split = through(name, input).unflatten(1, {-1, config_.head_width});
+      return norm.defined() ? normalise(split, norm) : split;
+    };
+    const Tensor queries = rotate(heads("self_attn.q_proj", layer.query_norm));
+    Tensor keys = rotate(heads("self_attn.k_proj", layer.key_norm));
+    Tensor values = heads("self_attn.v_proj", {});
+    if (!cache.empty()) {
+      keys = cache[index].keys.store(pass, keys);
+      values = cache[index].values.store(pass, values);
+    }
+    states = states + through("self_attn.o_proj", attend(queries, keys, values));
+
+    input = normalise(states, layer.feed_forward_norm);
+    states = states + through("mlp.down_proj",
+                              torch::silu(through("mlp.gate_proj", input)) * through("mlp.up_proj", input));
+  }
+  return states;
+}
+
+Logits Decoder::logits(const Tensor& states, std::span<const Tokens> allowed) const {
+  Logits logits;
+  Tensor output = output_;
+  if (std::ranges::any_of(allowed, &Tokens::empty)) {
+    logits.tokens.resize(config_.vocabulary);
+    std::iota(logits.tokens.begin(), logits.tokens.end(), 0);
+  } else {
+    std::set<int> tokens;
+    for (const Tokens& row : allowed) tokens.insert(row.begin(), row.end());
+    logits.tokens.assign(tokens.begin(), tokens.end());
+    output = output_.index_select(0, index_tensor(logits.tokens, device()));
+  }
+  logits.values = torch::linear(normalise(states, final_norm_), output).to(torch::kFloat);
+  if (std::ranges::all_of(allowed, &Tokens::empty)) return logits;
+
+  const Tensor barred = torch::zeros(logits.values.sizes(), torch::kBool);
+  for (std::size_t row = 0; row < allowed.size(); ++row) {
+    if (allowed[row].empty()) continue;
+    bool* cells = barred.data_ptr<bool>() + row * logits.tokens.size();
+    std::fill_n(cells, logits.tokens.size(), true);
+    for (const int token : allowed[row]) cells[logits.column(token)] = false;
+  }
+  logits.values = logits.values.masked_fill(barred.to(device()), -INFINITY);
+  return logits;
+}
+
+}  // namespace blindspot::nn

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+namespace blindspot::nn {
+
+using Tokens = std::vector<int>;
+
+/// Sequences of tokens, stored so that those which start alike share their start. The decoder runs on the
+/// nodes, so an instruction, a caption or the first words of two answers are computed once, and nothing is
+/// padded. Nodes are numbered as they are added.
+class TokenTree {
+ public:
+  static constexpr int kRoot = -1;
+
+  struct Node {
+    int token = 0;
+    int parent = kRoot;
+    int position = 0;
+  };
+
+  /// Follows `tokens` down from the node `from`, adding what is missing. Returns the last one's node.
+  int add(int from, std::span<const int> tokens) {
+    for (const int token : tokens) {
+      const auto [child, is_new] = children_.try_emplace({from, token}, size());
+      if (is_new) nodes_.push_back({token, from, from == kRoot ? 0 : nodes_[from].position + 1});
+      from = child->second;
+    }
+    return from;
+  }
+
+  /// Forgets all but the first `count` nodes.
+  void truncate(int count) {
+    nodes_.resize(count);
+    std::erase_if(children_, [&](const auto& child) { return child.second >= count; });
+  }
+
+  int size() const { return static_cast<int>(nodes_.size()); }
+  const Node& operator[](int node) const { return nodes_[node]; }
+
+ private:
+  std::vector<Node> nodes_;
+  std::map<std::pair<int, int>, int> children_;  ///< By parent and token.
+};
+
+/// The nodes from `begin` up to `end`, to be computed in one go. All before `begin` have been.
+struct Pass {
+  const TokenTree& tree;
+  int begin = 0;
+  int end = 0;
+
+  /// One field of each node.
+  std::vector<int> each(int TokenTree::Node::* field) const {
+    std::vector<int> values;
+    for (int node = begin; node < end; ++node) values.push_back(tree[node].*field);
+    return values;
+  }
+};
+
+}  // namespace blindspot::nn

@@ -18,9 +18,9 @@ double covered_share(const Box& box, const Box& by) {
   return box.empty() ? 0 : intersection(box, by).area() / box.area();
 }
 
-/// A draw of where a donor might stand in the frame.
+/// A draw of where a donor might stand in the frame: near where objects are seen, unless it may `roam`.
 Placement propose(const Compositor& with, const Frame& frame, const Sample& donor, Addition::Size size,
-                  Random& random) {
+                  bool roam, Random& random) {
   constexpr std::array<Range, 3> kScales{{{0.7, 1.3}, {0.4, 0.8}, {1.0, 1.6}}};
   const Layout& layout = with.layout;
   const cv::Size picture = frame.picture.pixels.size();
@@ -38,10 +38,11 @@ Placement propose(const Compositor& with, const Frame& frame, const Sample& dono
     flipped = flipped != frame.mirrored;
   } else {
     const Box& spot = random.pick(layout.boxes);
-    const double y = spot.bottom() + random.normal(0, 0.03);
+    const double x = roam ? random.uniform() : spot.centre_x() + random.normal(0, 0.08);
+    const double y = roam && !layout.horizon ? random.uniform() : spot.bottom() + random.normal(0, 0.03);
     if (layout.horizon)
       scale *= std::clamp((y - *layout.horizon) / std::max(0.02, foot.y - *layout.horizon), 0.4, 1.5);
-    foot = frame.locate({spot.centre_x() + random.normal(0, 0.08), y});
+    foot = frame.locate({x, y});
   }
   scale *= std::sqrt(frame.source.area() / donor.width / donor.height);
   return {
@@ -87,7 +88,8 @@ std::optional<Placement> place(const Compositor& with, const Frame& frame, const
   std::optional<Placement> best;
   double least = INFINITY;
   for (int i = 0; i < kTries && least > 0 && !donors.empty(); ++i) {
-    const Placement next = propose(with, frame, random.pick(donors), wanted.size, random);
+    const bool roam = wanted.place != Addition::Place::any && i >= kTries / 3;
+    const Placement next = propose(with, frame, random.pick(donors), wanted.size, roam, random);
     if (!fits(with, frame, next.box, taken)) continue;
     if (const double cost = misfit(next.box, wanted, frame, with.layout); cost < least) {
       least = cost;

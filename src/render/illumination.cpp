@@ -134,7 +134,7 @@ void make_night(Stage& stage, double amount) {
   // White balance takes out a part of the lamps' colour.
   const Colour colour = stage.cast(mix(grey(1), lamp, random.uniform(0.15, 0.9)))
                             .mul(stage.white_balance(0, street ? 0.1 : 0.04));
-  const double level = std::lerp(0.11, 0.03, amount) * random.log_uniform(0.65, 1.4);
+  const double level = std::lerp(0.12, 0.014, amount) * random.log_uniform(0.65, 1.4);
   // From 0 for a view down a road to 1 for a portrait, which has little air to look through and is well lit.
   double nearness = 0;
   for (const Object& object : stage.objects) {

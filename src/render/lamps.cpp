@@ -214,7 +214,7 @@ void add_object_lamps(Lighting& lighting, const Stage& stage, double power) {
     const std::optional<Lamps>& lamps = stage.domain.classes.at(object.label).lamps;
     if (!lamps || object.ignore || object.box.empty()) continue;
     any = &*lamps;
-    if (random.chance(stage.vanishing_point ? 0.04 : 0.2)) continue;  // Parked.
+    if (random.chance(stage.vanishing_point ? 0.04 : 0.12)) continue;  // Parked.
     const bool by_side = stage.vanishing_point && random.chance(0.5);
     const bool oncoming = by_side ? (object.box.centre_x() > stage.vanishing_point->x) == oncoming_on_right
                                   : random.chance(0.7);

@@ -88,6 +88,31 @@ std::optional<Addition> take_addition(WordSpan& words, const std::vector<Words>&
   return addition;
 }
 
+/// Moves past words that only look like a condition: "a dark car", "close to", a class called "small
+/// vehicle".
+bool take_aside(WordSpan& words, const std::vector<Words>& classes) {
+  if (take(words, "close to|dark blue|dark green|dark red|dark grey|dark gray|dark brown|far left|far right"))
+    return true;
+  WordSpan rest = words;
+  take(rest, "dark");
+  if (!take_class(rest, classes) || words.size() - rest.size() < 2) return false;
+  words = rest;
+  return true;
+}
+
+/// Moves past what joins the items of "no rain, fog or snow". In "no rain, fog" the comma ends the negation.
+bool take_list_joint(WordSpan& words) {
+  if (take(words, "or|nor|, or|, nor")) return true;
+  WordSpan rest = words;
+  bool listed = take(rest, "and") && take_condition(rest);
+  rest = words;
+  for (std::size_t i = 0; i < kConditions.size() && !listed && take(rest, ",") && take_condition(rest); ++i) {
+    listed = take(rest, "or|nor|, or|, nor");
+  }
+  if (listed) words = words.subspan(1);
+  return listed;
+}
+
 /// How describe words a condition: `{}` takes an adjective in the first form and an adverb in the second.
 constexpr std::array<std::array<std::string_view, 2>, kConditions.size()> kTemplates{{
     {"at {}night", "when it is {}dark"},
@@ -156,6 +181,9 @@ Scene parse_prompt(std::string_view text, const std::vector<std::string>& class_
   for (WordSpan rest = words; !rest.empty();) {
     if (const auto addition = take_addition(rest, classes)) {
       if (!negated && addition->count != 0) scene.additions.push_back(*addition);
+    } else if (take_aside(rest, classes)) {
+      strength = Strength::any;
+      negated = false;
     } else if (const auto condition = take_condition(rest)) {
       if (take(rest, "free") || negated) {
         scene.excluded.insert(*condition);
@@ -163,8 +191,8 @@ Scene parse_prompt(std::string_view text, const std::vector<std::string>& class_
         stated = strength;
       }
       strength = Strength::any;
-      negated = negated && take(rest, "or|nor|, or|, nor");
-    } else if (take(rest, "no|not|without|never|neither|free of")) {
+      negated = negated && take_list_joint(rest);
+    } else if (take(rest, "no|not|t|without|never|neither|free of")) {  // "t" ends "isn't".
       negated = true;
     } else if (!take_value(rest, kStrengthWords, strength) &&
                !take(rest, "any|a|the|of|sign|sensor|motion|lens")) {

@@ -162,7 +162,7 @@ void add_rain(Stage& stage, double amount) {
         add_spot(stage.light, {{box.centre_x(), box.bottom()}, 0.7 * box.width, 0.3 * box.height, spray});
     }
   }
-  add_mist(stage, amount * random.uniform(0.05, 0.6));
+  add_mist(stage, amount * random.log_uniform(0.05, 0.6));
   // Most cameras resolve few streaks or none.
   add_fall(stage, {cvRound(amount * random.log_uniform(150, 2200)), random.uniform(10, 28), 1,
                    random.uniform(0.1, 0.35)});

@@ -34,7 +34,7 @@ void expect_keys(const YAML::Node& node, std::initializer_list<std::string_view>
 }
 
 template <typename T>
-T value_or(const YAML::Node& node, T absent) {
+T value_or(const YAML::Node& node, const T& absent) {
   return node ? node.as<T>() : absent;
 }
 

@@ -1,1 +1,1 @@
-blindspot_library(metrics LINKS dataset)
+blindspot_library(metrics LINKS dataset simdjson::simdjson)

@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 #include <set>
 
+#include "dataset/io.h"
 #include "testing/support.h"
 
 namespace blindspot {
@@ -54,6 +55,22 @@ TEST(Look, ABlankPixelHasFiguresAboveZero) {
   const Look look = measure_look(cv::Mat::zeros(1, 1, CV_8UC3));
   EXPECT_THAT((std::array{look.brightness, look.contrast, look.sharpness, look.noise, look.highlights}),
               testing::Each(testing::Gt(0)));
+}
+
+TEST(Look, TheHighwaysNightFramesAreItsDarkGroup) {
+  REQUIRE_SHARED("data/highway");
+  Progress silent;
+  const Dataset highway = read_dataset(shared("data/highway/daylight.yaml"), silent);
+  const std::vector<Look> looks = measure_looks(highway.val, silent);
+  int dark_groups = 0;
+  for (const LookGroup& group : group_by_look(looks, measure_looks(highway.train, silent))) {
+    const auto nights = std::ranges::count_if(
+        group.images, [&](std::size_t i) { return highway.val[i].tags.at("condition") == "night"; });
+    if (group.value != "dark") continue;
+    ++dark_groups;
+    EXPECT_GE(nights, 0.9 * group.images.size());
+  }
+  EXPECT_GT(dark_groups, 0);
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ void check_label(const Sample& sample, int label, std::size_t class_count) {
 }
 
 std::vector<Ranked> rank_detections(const Sample& sample, std::span<const Detection> detections,
-                                    std::size_t class_count) {
+                                    std::size_t class_count, std::uint32_t most) {
   std::vector<Ranked> ranked;
   ranked.reserve(detections.size());
   for (const Detection& detection : detections) {
@@ -57,7 +57,7 @@ std::vector<Ranked> rank_detections(const Sample& sample, std::span<const Detect
   for (std::size_t i = 1; i < ranked.size(); ++i) {
     if (ranked[i].label == ranked[i - 1].label) ranked[i].rank = ranked[i - 1].rank + 1;
   }
-  std::erase_if(ranked, [](const Ranked& detection) { return detection.rank >= kMaxDetections; });
+  std::erase_if(ranked, [&](const Ranked& detection) { return detection.rank >= most; });
   return ranked;
 }
 
@@ -94,8 +94,8 @@ Masks claim(std::span<const Overlap> overlaps, std::span<const Object> objects, 
 }
 
 ImageMatches match_image(std::size_t image, const Sample& sample, std::span<const Detection> detections,
-                         std::size_t class_count, std::span<const Scope> scopes) {
-  ImageMatches result{.detections = rank_detections(sample, detections, class_count)};
+                         std::size_t class_count, std::span<const Scope> scopes, int max_detections) {
+  ImageMatches result{.detections = rank_detections(sample, detections, class_count, max_detections)};
   result.counts.reserve(sample.objects.size() * scopes.size());
   for (const Object& object : sample.objects) {
     check_label(sample, object.label, class_count);
@@ -208,13 +208,14 @@ Scope size_scope(Size size) {
 }
 
 std::vector<Matches> match(std::span<const Sample> samples, const Predictions& predictions,
-                           std::size_t class_count, std::span<const Scope> scopes) {
+                           std::size_t class_count, std::span<const Scope> scopes, int max_detections) {
   if (predictions.size() != samples.size()) {
     throw Error("there are detections for {} images, but {} images", predictions.size(), samples.size());
   }
   std::vector<ImageMatches> images(samples.size());
   parallel_for(samples.size(), [&](std::size_t image) {
-    images[image] = match_image(image, samples[image], predictions[image], class_count, scopes);
+    images[image] =
+        match_image(image, samples[image], predictions[image], class_count, scopes, max_detections);
   });
 
   std::vector<Matches> matches(scopes.size(), {samples.size(), std::vector<Ranking>(class_count)});

@@ -30,7 +30,7 @@ struct Outcome {
   std::uint32_t image = 0;
   std::uint32_t hit : kIouSteps = 0;
   std::uint32_t ignored : kIouSteps = 0;  ///< Neither a hit nor a false alarm.
-  std::uint32_t rank : 7 = 0;             ///< Among the detections of its class in its image.
+  std::uint32_t rank : 12 = 0;            ///< Among the detections of its class in its image.
 };
 
 /// The detections and objects of one class, over all images.
@@ -64,7 +64,8 @@ Scope size_scope(Size size);
 /// Matches by the rules of pycocotools, once for each scope. Equal scores rank by image id, or without ids
 /// by the order of the samples.
 std::vector<Matches> match(std::span<const Sample> samples, const Predictions& predictions,
-                           std::size_t class_count, std::span<const Scope> scopes);
+                           std::size_t class_count, std::span<const Scope> scopes,
+                           int max_detections = kMaxDetections);
 
 /// The same for objects of all sizes.
 Matches match(std::span<const Sample> samples, const Predictions& predictions, std::size_t class_count);

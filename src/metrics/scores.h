@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
+#include <ranges>
 #include <string>
 
 #include "core/json.h"
@@ -12,6 +14,14 @@ namespace blindspot {
 /// nearly every image, such as a time stamp, describes no group and is left out.
 using TagGroups = std::map<std::string, std::map<std::string, std::vector<std::size_t>>>;
 TagGroups group_by_tag(std::span<const Sample> samples);
+
+/// The names of tag columns, those with fewer values first: a condition tells more than the clip that shows
+/// it.
+std::vector<std::string> broadest_first(const auto& columns) {
+  std::vector<std::string> names(std::views::keys(columns).begin(), std::views::keys(columns).end());
+  std::ranges::stable_sort(names, {}, [&](const std::string& name) { return columns.at(name).size(); });
+  return names;
+}
 
 /// How a class, a size or the images with a tag fare.
 struct SliceScore {

@@ -55,15 +55,10 @@ std::string name_images(std::span<const Trait> traits) {
 
 std::vector<ImageSlice> slice_images(std::span<const Sample> samples, const Looks& looks) {
   TagGroups tags = group_by_tag(samples);
-  std::vector<TagGroups::iterator> columns;
-  for (auto column = tags.begin(); column != tags.end(); ++column) columns.push_back(column);
-  // The column with fewer values tells more: a condition, before the clip that shows it.
-  std::ranges::stable_sort(columns, {}, [](const auto& column) { return column->second.size(); });
-
   std::vector<ImageSlice> slices;
-  for (const auto& column : columns) {
-    for (auto& [value, images] : column->second) {
-      slices.push_back({{WeaknessKind::tag, value, column->first}, std::move(images)});
+  for (const std::string& column : broadest_first(tags)) {
+    for (auto& [value, images] : tags[column]) {
+      slices.push_back({{WeaknessKind::tag, value, column}, std::move(images)});
     }
   }
   for (LookGroup& group : group_by_look(looks.samples, looks.training)) {

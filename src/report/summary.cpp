@@ -17,6 +17,8 @@ Json describe(const Arm& arm) {
                {"detector", arm.detector},
                {"validation_AP", arm.validation_ap},
                {"losses", Json::array()}});
+  if (arm.mistakes) json.update(*arm.mistakes);
+  if (arm.hard_score) json.update(*arm.hard_score);
   for (const LossPoint& point : arm.losses) json["losses"].push_back({point.step, point.loss});
   return json;
 }

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "metrics/hard_score.h"
+#include "metrics/mistakes.h"
 #include "metrics/scores.h"
 #include "metrics/weaknesses.h"
 
@@ -20,6 +22,8 @@ struct Arm {
   Scores test;
   double validation_ap = kUndefined;
   std::vector<LossPoint> losses;
+  std::optional<Mistakes> mistakes{};     ///< On test.
+  std::optional<HardScore> hard_score{};  ///< On test, against the baseline arm.
 };
 
 /// A weakness that a round found on validation, and what it spent on it.

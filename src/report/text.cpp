@@ -5,8 +5,6 @@
 namespace blindspot {
 namespace {
 
-constexpr const char* kDash = "–";
-
 /// In characters: the bytes that do not continue one.
 std::size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
@@ -27,6 +25,7 @@ void add_slices(Table& table, const std::string& heading, std::span<const SliceS
   if (!table.empty()) table.emplace_back();
   table.push_back({heading, "images", "objects", "AP", "AP50"});
   for (const SliceScore& slice : slices) {
+    if (slice.objects == 0) continue;
     table.push_back({"  " + slice.name, std::to_string(slice.images), std::to_string(slice.objects),
                      points(slice.ap), points(slice.ap50)});
   }
@@ -67,24 +66,37 @@ std::string to_text(const Table& table) {
 
 Table arms_table(const Summary& summary) {
   Table table{{"detector", "steps", "val AP", "test AP", "AP50", "AP75", "F1"}};
+  const bool has_hard_scores =
+      std::ranges::any_of(summary.arms, [](const Arm& arm) { return arm.hard_score.has_value(); });
+  if (has_hard_scores) table.front().emplace_back("mAP w/o TP");
   for (const Arm& arm : summary.arms) {
     table.push_back({arm.name, std::to_string(arm.steps), points(arm.validation_ap), points(arm.test.ap),
                      points(arm.test.ap50), points(arm.test.ap75), points(arm.test.best.f1)});
+    if (has_hard_scores) table.back().push_back(arm.hard_score ? points(arm.hard_score->ap) : kDash);
   }
   return table;
 }
 
-Table tag_gains_table(const Summary& summary) {
-  Table table{{"test AP by tag", "images", summary.control, "grown", "gain", "95% interval"}};
+std::vector<GainRow> gain_rows(const Summary& summary) {
   const Scores& before = summary.arm(summary.control)->test;
-  for (const auto& [column, slices] : summary.arm("grown")->test.tags) {
+  const Scores& after = summary.arm("grown")->test;
+  std::vector<GainRow> rows{{"all images", summary.test.images, before.ap, after.ap, summary.gain.overall}};
+  for (const std::string& column : broadest_first(summary.gain.tags)) {
+    const std::vector<SliceScore>& slices = after.tags.at(column);
     for (std::size_t i = 0; i < slices.size(); ++i) {
-      if (slices[i].ap == kUndefined || !summary.gain.tags.contains(column)) continue;
-      const Interval& gain = summary.gain.tags.at(column).at(slices[i].name);
-      table.push_back({column + ": " + slices[i].name, std::to_string(slices[i].images),
-                       points(before.tags.at(column).at(i).ap), points(slices[i].ap),
-                       signed_points(gain.value), range_of(gain)});
+      if (slices[i].ap == kUndefined) continue;
+      rows.push_back({column + ": " + slices[i].name, slices[i].images, before.tags.at(column).at(i).ap,
+                      slices[i].ap, summary.gain.tags.at(column).at(slices[i].name)});
     }
+  }
+  return rows;
+}
+
+Table gains_table(const Summary& summary) {
+  Table table{{"test AP on", "images", summary.control, "grown", "gain", "95% interval"}};
+  for (const GainRow& row : gain_rows(summary)) {
+    table.push_back({row.name, std::to_string(row.images), points(row.before), points(row.after),
+                     signed_points(row.gain.value), range_of(row.gain)});
   }
   return table;
 }
@@ -92,6 +104,10 @@ Table tag_gains_table(const Summary& summary) {
 Table weaknesses_table(std::span<const Weakness> weaknesses) {
   Table table{{"weakness", "images", "objects", "AP", "AP of rest", "at stake", "95% interval"}};
   for (const Weakness& weakness : weaknesses) {
+    if (weakness.objects == 0) {  // Asked for by the user, and not measured.
+      table.emplace_back(table.front().size(), kDash).front() = weakness.words;
+      continue;
+    }
     table.push_back({weakness.words + (weakness.significant ? "" : " (could be chance)"),
                      std::to_string(weakness.images.size()), std::to_string(weakness.objects),
                      points(weakness.ap_inside), points(weakness.ap_rest), points(weakness.at_stake.value),
@@ -104,7 +120,7 @@ std::string to_text(const Summary& summary) {
   const Conclusion conclusion = verdict(summary);
   std::string text = conclusion.headline + '\n' + wrapped(conclusion.evidence + ' ' + conclusion.choice);
   text += '\n' + to_text(arms_table(summary));
-  if (const Table tags = tag_gains_table(summary); tags.size() > 1) text += '\n' + to_text(tags);
+  if (!summary.gain.tags.empty()) text += '\n' + to_text(gains_table(summary));
   return text;
 }
 
@@ -117,7 +133,8 @@ std::string to_text(const Scores& scores) {
   Table slices;
   add_slices(slices, "class", scores.classes);
   add_slices(slices, "size", scores.sizes);
-  for (const auto& [column, values] : scores.tags) add_slices(slices, column, values);
+  for (const std::string& column : broadest_first(scores.tags))
+    add_slices(slices, column, scores.tags.at(column));
   const OperatingPoint& best = scores.best;
   const std::string threshold =
       best.f1 > 0 ? fmt::format("Best F1 is {} at scores from {:.3g}: precision {}, recall {} (IoU 0.5).",

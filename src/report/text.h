@@ -6,6 +6,8 @@ namespace blindspot {
 
 // Figures for people. AP is shown in points out of 100.
 
+inline constexpr const char* kDash = "–";
+
 /// "31.2", or a dash for kUndefined.
 std::string points(double figure);
 /// "+2.4".
@@ -21,8 +23,20 @@ std::string to_text(const Table& table);
 
 /// A row for each arm.
 Table arms_table(const Summary& summary);
-/// A row for each tag value: the control, grown, and the gain.
-Table tag_gains_table(const Summary& summary);
+
+/// The control and the grown detector on some of the test images.
+struct GainRow {
+  std::string name;
+  std::size_t images = 0;
+  double before = 0;
+  double after = 0;
+  Interval gain;
+};
+
+/// All images, and then each tag's.
+std::vector<GainRow> gain_rows(const Summary& summary);
+Table gains_table(const Summary& summary);
+
 Table weaknesses_table(std::span<const Weakness> weaknesses);
 
 /// The tables and the verdict, for a terminal.

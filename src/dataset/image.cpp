@@ -25,7 +25,8 @@ cv::Mat decode_image(std::string_view bytes, const fs::path& path, std::optional
                    : spare >= 4 ? cv::IMREAD_REDUCED_COLOR_4
                    : spare >= 2 ? cv::IMREAD_REDUCED_COLOR_2
                                 : cv::IMREAD_COLOR;
-  cv::Mat pixels = cv::imdecode(cv::_InputArray(bytes.data(), bytes.size()), mode);
+  cv::Mat pixels = cv::imdecode(
+      {reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())}, mode);
   if (pixels.empty()) throw Error("{} is not a readable image", path.string());
   return pixels;
 }

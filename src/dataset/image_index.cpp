@@ -10,15 +10,20 @@
 namespace blindspot {
 namespace {
 
+constexpr std::size_t kLongestEnding = 8;
+
 /// "Train\A.JPG" gives "train/a" and "a".
 std::vector<std::string> endings_of(std::string_view path) {
   if (is_image(path)) path = path.substr(0, path.rfind('.'));
   std::vector<std::string> endings;
   for (const std::string_view part : parts_of(path)) {
-    const std::string name = lower(part);
+    std::string name = folded(part);
+    // These say what a folder holds, not whose it is: "clip1/Annotations/a" is to end like "clip1/images/a".
+    const bool by_kind = name == "annotations" || name == "images" || name == "jpegimages";
+    if (by_kind && part.end() != path.end()) continue;
     for (std::string& ending : endings) ending += '/' + name;
-    endings.push_back(name);
-    if (endings.size() > 8) endings.erase(endings.begin());
+    endings.push_back(std::move(name));
+    if (endings.size() > kLongestEnding) endings.erase(endings.begin());
   }
   return endings;
 }
@@ -48,8 +53,16 @@ ImageIndex::ImageIndex(fs::path root, const std::vector<fs::path>& files) : root
 }
 
 std::vector<std::size_t> ImageIndex::matches(std::string_view written) const {
+  const std::string_view split = split_in(folders_of(written));
   for (const std::string& ending : endings_of(written)) {
-    if (const auto found = by_ending_.find(ending); found != by_ending_.end()) return found->second;
+    const auto found = by_ending_.find(ending);
+    if (found == by_ending_.end()) continue;
+    std::vector<std::size_t> places = found->second;
+    std::erase_if(
+        places, [&](std::size_t i) { return !split.empty() && !splits_[i].empty() && splits_[i] != split; });
+    const auto other_kind = [&](std::size_t i) { return extension_of(images_[i]) != extension_of(written); };
+    if (places.size() > 1 && !std::ranges::all_of(places, other_kind)) std::erase_if(places, other_kind);
+    return places;
   }
   return {};
 }
@@ -60,7 +73,7 @@ std::optional<fs::path> ImageIndex::find(std::string_view written, const fs::pat
   const std::string_view wanted = own_split.empty() ? split : own_split;
   const std::string_view name = written.substr(written.find_last_of("/\\") + 1);
 
-  using Likeness = std::tuple<bool, std::ptrdiff_t, bool, bool, bool>;
+  using Likeness = std::tuple<bool, std::ptrdiff_t, bool, bool>;
   std::vector<std::pair<Likeness, const fs::path*>> ranked;
   for (const std::size_t index : matches(written)) {
     const fs::path& image = images_[index];
@@ -71,8 +84,7 @@ std::optional<fs::path> ImageIndex::find(std::string_view written, const fs::pat
     ranked.emplace_back(
         Likeness{splits_[index] == wanted,
                  std::distance(image.begin(), std::ranges::mismatch(image, labels).in1),
-                 labels.stem().native().ends_with(folder), extension_of(image) == extension_of(name),
-                 image.filename().native().starts_with(name)},
+                 labels.stem().native().ends_with(folder), image.filename().native().starts_with(name)},
         &image);
   }
   if (ranked.empty()) return std::nullopt;

@@ -19,7 +19,7 @@ class ImageIndex {
 
   const std::vector<fs::path>& images() const { return images_; }
 
-  /// The places in images() of those whose paths end most like `written`.
+  /// The places in images() of those whose paths end most like `written`, and name no other split.
   std::vector<std::size_t> matches(std::string_view written) const;
 
   /// The one image that the file `labels` means by `written`. Refuses to choose between equals.

@@ -15,7 +15,7 @@ struct ReadOptions {
 
 /// Reads a folder, a data.yaml or an annotation file, in any format that we know, and warns of its faults.
 /// Samples are in the natural order of their names, so neighbouring frames are adjacent. Images with no named
-/// split, and all those of a lone annotation file, go to train. No image is decoded.
+/// split, and all those of a lone COCO file, go to train. No image is decoded.
 Dataset read_dataset(const fs::path& data, Progress& progress, const ReadOptions& options = {});
 
 /// Writes labels and copies of the images into a new or empty folder, and says what the format cannot hold.

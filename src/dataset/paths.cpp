@@ -33,7 +33,8 @@ void walk(const fs::path& folder, std::set<fs::path>& open, std::vector<fs::path
     std::error_code unreadable;
     if (!entry.is_directory(unreadable)) {
       files.push_back(entry.path());
-    } else if (!fs::exists(entry.path() / kOutputMark, unreadable)) {
+    } else if (!fs::exists(entry.path() / kOutputMark, unreadable) &&
+               !fs::exists(entry.path() / kLedgerName, unreadable)) {
       walk(entry.path(), open, files);
     }
   }

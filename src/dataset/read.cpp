@@ -54,11 +54,13 @@ Inspection inspect_dataset(const fs::path& data, Progress& progress, const ReadO
   const bool as_stated = options.as_stated && draft.format == Format::coco;
   if (draft.entries.empty()) throw Error("{} has no images", data.string());
   if (!as_stated) {
-    if (std::ranges::all_of(draft.entries, [](const Entry& entry) { return entry.sample.objects.empty(); })) {
+    const bool has_boxes =
+        std::ranges::any_of(draft.entries, [](const Entry& entry) { return !entry.sample.objects.empty(); });
+    settle(draft, progress);
+    if (!has_boxes) {
       throw Error("{} has no boxes{}", data.string(),
                   draft.problems.empty() ? "" : "; " + draft.problems[0].describe());
     }
-    settle(draft, progress);
   }
 
   Dataset dataset{.format = draft.format, .classes = std::move(draft.classes)};

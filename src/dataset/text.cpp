@@ -1,8 +1,10 @@
 #include "dataset/text.h"
 
 #include <simdjson.h>
+#include <utf8proc.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "core/error.h"
 
@@ -24,7 +26,7 @@ std::string_view take_number(std::string_view& text) {
 
 std::string read_text(const fs::path& path, std::uintmax_t max_bytes) {
   std::string text = read_file(path, max_bytes);
-  if (!simdjson::validate_utf8(text)) throw Error("{} is not UTF-8 text; save it as UTF-8", path.string());
+  if (!is_utf8(text)) throw Error("{} is not UTF-8 text; save it as UTF-8", path.string());
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return text;
 }
@@ -65,6 +67,19 @@ std::string lower(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
   return result;
+}
+
+std::string folded(std::string_view name) {
+  utf8proc_uint8_t* result = nullptr;
+  const auto length =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()), name.size(), &result,
+                   static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
+  const std::unique_ptr<void, void (*)(void*)> owner(result, std::free);
+  return length < 0 ? lower(name) : std::string(result, result + length);
+}
+
+bool is_utf8(std::string_view text) {
+  return simdjson::validate_utf8(text);
 }
 
 bool natural_less(std::string_view a, std::string_view b) {

@@ -27,6 +27,11 @@ std::string_view trimmed(std::string_view text);
 /// With ASCII letters in lower case.
 std::string lower(std::string_view text);
 
+/// One form for all the ways that file systems spell a name: any letter case, accents composed or not.
+std::string folded(std::string_view name);
+
+bool is_utf8(std::string_view text);
+
 /// Orders "frame-9" before "frame-10".
 bool natural_less(std::string_view a, std::string_view b);
 

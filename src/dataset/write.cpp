@@ -28,8 +28,11 @@ std::string safe_name(const Sample& sample) {
     if (part.starts_with('.') || part.starts_with('#') || lower(part) == "images") name += '_';
     name += part;
   }
-  std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, '_');
+  // Label files are UTF-8 text, and must be able to hold the name.
+  const bool utf8 = is_utf8(name);
+  std::ranges::replace_if(name, [&](unsigned char c) { return c < ' ' || (c > 127 && !utf8); }, '_');
   if (!is_image(name)) name += is_image(sample.image) ? sample.image.extension().string() : ".jpg";
+  if (extension_of(name) == ".jfif") name.replace(name.size() - 4, 4, "jpg");  // Few trainers know it.
   return name.starts_with('.') ? '_' + name : name;
 }
 
@@ -123,11 +126,18 @@ void write_dataset(Dataset dataset, Format format, const fs::path& folder, Progr
   if (const std::size_t changed = make_names_safe(dataset, format)) {
     progress.warn(fmt::format("changed {} that would clash or be misread", counted(changed, "file name")));
   }
-  place_images(dataset, format, folder, progress);
-  write_tags(dataset, folder);
-  if (format == Format::yolo) write_yolo(dataset, folder, progress);
-  if (format == Format::coco) write_coco(dataset, folder);
-  if (format == Format::voc) write_voc(dataset, folder, progress);
+  try {
+    place_images(dataset, format, folder, progress);
+    write_tags(dataset, folder);
+    if (format == Format::yolo) write_yolo(dataset, folder, progress);
+    if (format == Format::coco) write_coco(dataset, folder);
+    if (format == Format::voc) write_voc(dataset, folder, progress);
+  } catch (...) {
+    // All that is there is ours. Half a dataset could pass for a whole one, and would bar the next try.
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(folder, ignored)) fs::remove_all(entry.path(), ignored);
+    throw;
+  }
 }
 
 }  // namespace blindspot

@@ -76,7 +76,8 @@ Draft read_file_data(const fs::path& file, Progress& progress, const ReadOptions
   }
   Tree tree{.root = root_of(file)};
   if (extension == ".xml" || !options.as_stated) tree.files = files_under(tree.root);
-  Draft draft = extension == ".json" ? read_coco(tree, {file}, options) : read_cvat(tree, {file});
+  if (extension == ".xml") return read_cvat(tree, {file});
+  Draft draft = read_coco(tree, {file}, options);
   for (Entry& entry : draft.entries) entry.split = "";
   return draft;
 }

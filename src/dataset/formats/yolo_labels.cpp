@@ -39,13 +39,13 @@ void pair_with_labels(const fs::path& image_folder, const std::vector<Entry*>& e
                       std::vector<Problem>& problems) {
   std::unordered_set<std::string> image_stems;
   for (const fs::directory_entry& file : entries_of(image_folder)) {
-    if (is_image(file.path())) image_stems.insert(lower(file.path().stem().native()));
+    if (is_image(file.path())) image_stems.insert(folded(file.path().stem().native()));
   }
   std::unordered_map<std::string, std::vector<fs::path>> by_stem;
   for (const fs::path& folder : label_folders(image_folder)) {
     for (const fs::directory_entry& file : entries_of(folder)) {
       if (extension_of(file.path()) != ".txt") continue;
-      const std::string stem = lower(file.path().stem().native());
+      const std::string stem = folded(file.path().stem().native());
       if (image_stems.contains(stem)) {
         by_stem[stem].push_back(file.path());
       } else if (stem != "classes" && stem != "labels" && !stem.starts_with("readme") &&
@@ -56,7 +56,7 @@ void pair_with_labels(const fs::path& image_folder, const std::vector<Entry*>& e
   }
   for (Entry* entry : entries) {
     const fs::path stem = entry->sample.image.stem();
-    const std::vector<fs::path>& files = by_stem[lower(stem.native())];
+    const std::vector<fs::path>& files = by_stem[folded(stem.native())];
     const auto exact = std::ranges::find(files, stem, &fs::path::stem);
     if (!files.empty()) entry->labels = exact == files.end() ? files.front() : *exact;
   }

@@ -35,10 +35,12 @@ void add_rephraser_options(CLI::App& command, RephraserArguments& arguments) {
   command.add_option("--adapter", arguments.adapter, "A LoRA folder, from `tune rephraser` or PEFT");
   command.add_option("--classes", arguments.options.classes, "What a rewrite may add more of: car,bus")
       ->delimiter(',')
-      ->allow_extra_args(false);
+      ->allow_extra_args(false)
+      ->default_str("");
   command.add_option("--forbid", arguments.forbidden, "Conditions that no rewrite may name: snow,fisheye")
       ->delimiter(',')
-      ->allow_extra_args(false);
+      ->allow_extra_args(false)
+      ->default_str("");
   command.add_option("--domain", arguments.domain, "What the images are of, in a few words");
   command.add_option("--template", arguments.instruction,
                      "The instruction: rewrite, manual or your own file");

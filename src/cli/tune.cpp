@@ -87,8 +87,11 @@ void add_tune(CLI::App& app, Progress& progress) {
   add_shape_options(*command, options.shape);
   command->add_option("--epochs", options.epochs, "Passes over the pairs or captions")
       ->check(CLI::Range(1, 100000));
-  command->add_option("--batch", options.batch, "Pairs or captions in a step")->check(CLI::Range(1, 4096));
-  command->add_option("--learning-rate", options.learning_rate, "At the start; it falls to zero")
+  command->add_option("--batch", options.batch, "In a step: by default 8 pairs or 4 captions")
+      ->check(CLI::Range(1, 4096));
+  command
+      ->add_option("--learning-rate", options.learning_rate,
+                   "Falls to zero from here: by default 0.001, or 0.004 to warm up")
       ->check(CLI::PositiveNumber);
   command->add_option("--beta", options.beta, "DPO's beta: higher stays closer to the start")
       ->check(CLI::PositiveNumber);

@@ -70,9 +70,11 @@ struct AdapterShape {
 struct TuneOptions {
   AdapterShape shape;  ///< Unused when tuning goes on from an adapter.
   int epochs = 2;
-  int batch = 8;  ///< Pairs or captions in a step.
-  double learning_rate = 1e-3;
-  double beta = 0.1;  ///< DPO's: the higher, the closer the result stays to where it started.
+  std::optional<int> batch;             ///< In a step: 4 captions or 8 pairs, unless set.
+  std::optional<double> learning_rate;  ///< 0.004 for the warm-up and 0.001 for DPO, unless set.
+  /// DPO's: the higher, the closer the result stays to where it started. The usual 0.1 suits long, free
+  /// answers; over a few choices, it lets chance in the pairs wipe out the others.
+  double beta = 1;
   std::uint64_t seed = 0;
 };
 
@@ -90,7 +92,8 @@ class Rephraser {
  public:
   virtual ~Rephraser() = default;
 
-  /// Changes whenever the same arguments could give other words. Stored work is keyed by it.
+  /// Changes whenever the same arguments could give other words. Stored work is keyed by it, and by
+  /// whatever made the adapter.
   virtual std::string fingerprint() const = 0;
   /// Rewrite i of a request draws from that request's seed and i alone, however requests are batched.
   virtual Rewrites rewrite(std::span<const RewriteRequest> requests, const AdapterFolder& adapter,

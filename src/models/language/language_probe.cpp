@@ -34,6 +34,7 @@ void write_logits(const std::string& model, const fs::path& folder, const fs::pa
 
 void write_gradients(const std::string& model, const fs::path& folder, const fs::path& pairs,
                      const fs::path& out) {
+  constexpr double kTrlBeta = 0.1;
   Progress progress;
   const NativeRephraser rephraser({.model = model, .free = true}, torch::kCPU, progress);
   nn::Adapter adapter = read_adapter(folder, rephraser.decoder());
@@ -43,7 +44,7 @@ void write_gradients(const std::string& model, const fs::path& folder, const fs:
 
   adapter.trainable();
   const nn::Tensor loss =
-      nn::dpo_loss(batch.log_probabilities(adapter), batch.log_probabilities({}), TuneOptions().beta);
+      nn::dpo_loss(batch.log_probabilities(adapter), batch.log_probabilities({}), kTrlBeta);
   loss.backward();
   for (auto& [place, update] : adapter.updates) update = {update.down.grad(), update.up.grad()};
   write_adapter(out, adapter, model);

@@ -162,8 +162,8 @@ TuneSummary NativeRephraser::train(std::vector<nn::Example> examples, std::optio
                                               shape.alpha / shape.rank, derive_seed(options.seed, "adapter"));
   make_empty_folder(out);
   const nn::TuningPlan plan = {.epochs = options.epochs,
-                               .batch = options.batch,
-                               .learning_rate = options.learning_rate,
+                               .batch = options.batch.value_or(dpo_beta ? 8 : 4),
+                               .learning_rate = options.learning_rate.value_or(dpo_beta ? 0.001 : 0.004),
                                .dpo_beta = dpo_beta,
                                .seed = derive_seed(options.seed, "order")};
   TuneSummary summary;

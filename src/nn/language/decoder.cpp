@@ -10,9 +10,8 @@ namespace blindspot::nn {
 namespace {
 
 Tensor rope_frequencies(const DecoderConfig& config) {
-  const Tensor plain =
-      1 /
-      torch::pow(config.rope_base, torch::arange(0, config.head_width, 2, torch::kFloat) / config.head_width);
+  Tensor plain = 1 / torch::pow(config.rope_base,
+                                torch::arange(0, config.head_width, 2, torch::kFloat) / config.head_width);
   if (!config.rope_scaling) return plain;
   const auto& [factor, low, high, context] = *config.rope_scaling;
   const Tensor turns = plain * (context / (2 * std::numbers::pi));

@@ -39,6 +39,7 @@ std::vector<Tokens> Sampler::write(std::span<const Draft> drafts) {
 
   std::vector<Tokens> answers(drafts.size());
   std::vector<Sequence> open;
+  open.reserve(drafts.size());
   for (std::size_t i = 0; i < drafts.size(); ++i) {
     open.push_back({.draft = &drafts[i],
                     .answer = &answers[i],

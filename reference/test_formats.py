@@ -84,7 +84,7 @@ def saved_in_every_way(folder):
     for kind in ("png", "tif"):
         save(f"deep-{kind}.{kind}", Image.fromarray(np.asarray(picture.convert("L"), np.uint16) * 257))
         for mode in ("L", "RGBA", "P"):
-            save(f"{mode}-{kind}.{kind}", picture.convert(mode, dither=Image.Dither.NONE))
+            save(f"{mode}-{kind}.{kind}", picture.convert(mode, palette=Image.Palette.ADAPTIVE))
     save("plain.bmp", picture)
     save("lossy.webp", picture)
     save("lossless.webp", picture, lossless=True)

@@ -44,7 +44,8 @@ Picture resized(const Picture& picture, int long_side) {
   if (to == from) return picture;
 
   Picture result{.objects = picture.objects};
-  cv::resize(picture.pixels, result.pixels, to, 0, 0, scale < 1 ? cv::INTER_AREA : cv::INTER_LINEAR);
+  // Down to a half, interpolation still reads every pixel, at a tenth of the cost of averaging areas.
+  cv::resize(picture.pixels, result.pixels, to, 0, 0, scale < 0.5 ? cv::INTER_AREA : cv::INTER_LINEAR);
   const double across = static_cast<double>(to.width) / from.width;
   const double down = static_cast<double>(to.height) / from.height;
   for (Object& object : result.objects) object.scale(across, down);

@@ -1,1 +1,1 @@
-blindspot_library(remote LINKS core cpr::cpr)
+blindspot_library(remote LINKS core cpr::cpr TEST_LINKS httplib::httplib anl)

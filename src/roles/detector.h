@@ -12,8 +12,12 @@ namespace blindspot {
 /// The score down to which AP looks at boxes.
 inline constexpr double kScoringMinScore = 0.001;
 
-/// What a run calls its detector. Its folder may stand for the file.
 inline constexpr std::string_view kDetectorName = "detector.safetensors";
+
+/// The file that a user means: a run's folder stands for its detector.
+inline fs::path detector_file(const fs::path& path) {
+  return fs::is_directory(path) ? path / kDetectorName : path;
+}
 
 /// A trained detector. One thread at a time may call it.
 class Detector {

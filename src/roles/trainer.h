@@ -17,6 +17,8 @@ struct Recipe {
   int size = 320;                  ///< The long side of an image, as the detector sees it.
   int window_width = 320;          ///< Training looks at windows of this many pixels: multiples of 32.
   int window_height = 320;
+  /// Whether a ResNet keeps its fourth stage: three quarters of its weights, which only large objects need.
+  bool deep = true;
   int batch = 8;
   double learning_rate = 1e-3;
   double mosaic = 0.5;  ///< The chance that a window is made of four images.
@@ -25,8 +27,8 @@ struct Recipe {
   bool recolour = true;     ///< Whether hue and saturation may change.
   double heavy_jitter = 0;  ///< The chance of strong changes of colour, blur and noise.
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, model, size, window_width, window_height, batch, learning_rate,
-                                   mosaic, mixup, mirror, recolour, heavy_jitter)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, model, size, window_width, window_height, deep, batch,
+                                   learning_rate, mosaic, mixup, mirror, recolour, heavy_jitter)
 
 struct TrainJob {
   std::string name;  ///< For progress lines.
@@ -49,7 +51,7 @@ struct TrainJob {
 struct TrainSummary {
   int steps = 0;
   std::vector<double> losses;  ///< Of each step.
-  double val_ap = -1;  ///< Of the kept weights; -1 if the job had no validation images.
+  double val_ap = -1;          ///< Of the kept weights; -1 if the job had no validation images.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainSummary, steps, losses, val_ap)
 

@@ -12,7 +12,7 @@ const std::map<std::string, std::string> kBackbones{{"resnet18", "timm/resnet18.
                                                     {"resnet34", "timm/resnet34.a1_in1k"},
                                                     {"resnet50", "timm/resnet50.a1_in1k"}};
 
-nn::Weights pretrained_backbone(const std::string& model, Progress& progress) {
+nn::Weights pretrained_backbone(const std::string& model, bool deep, Progress& progress) {
   const std::string source = kBackbones.contains(model) ? kBackbones.at(model) : model;
   if (!fs::is_directory(source) && source.find('/') == std::string::npos) {
     throw UsageError(
@@ -21,8 +21,10 @@ nn::Weights pretrained_backbone(const std::string& model, Progress& progress) {
         model);
   }
   nn::Weights backbone = nn::read_weights(model_file(source, "model.safetensors", progress));
-  std::erase_if(backbone.tensors, [](const auto& entry) {
-    return entry.first.starts_with("fc.") || entry.first.ends_with("num_batches_tracked");
+  std::erase_if(backbone.tensors, [&](const auto& entry) {
+    const std::string& name = entry.first;
+    return name.starts_with("fc.") || name.ends_with("num_batches_tracked") ||
+           (!deep && name.starts_with("layer4."));
   });
   nn::Weights weights{.origin = backbone.origin};
   weights.insert(nn::kBackbonePrefix, backbone);
@@ -53,7 +55,7 @@ StoredDetector starting_point(const TrainJob& job, Progress& progress) {
     return detector;
   }
   if (nn::is_yolo_shape(recipe.model)) return {recipe.model, job.classes, recipe.size, {}};
-  return {"resnet", job.classes, recipe.size, pretrained_backbone(recipe.model, progress)};
+  return {"resnet", job.classes, recipe.size, pretrained_backbone(recipe.model, recipe.deep, progress)};
 }
 
 }  // namespace blindspot

@@ -14,7 +14,7 @@ constexpr const char* kKey = "blindspot.detector";
 }  // namespace
 
 StoredDetector read_detector(const fs::path& file) {
-  const fs::path path = fs::is_directory(file) ? file / kDetectorName : file;
+  const fs::path path = detector_file(file);
   nn::Weights weights = nn::read_weights(path);
   try {
     const Json about = Json::parse(weights.metadata[kKey]);

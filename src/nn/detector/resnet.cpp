@@ -66,11 +66,15 @@ Body resnet(const Scope& scope) {
   std::int64_t channels = 0;
   const Layer start =
       chain({stem(pretrained.learning(false), channels),
-             stage((getenv("FZ") ? pretrained.learning(false) : pretrained) / "layer1", channels, 1)});
+             stage((getenv("NFZ") ? pretrained : pretrained.learning(false)) / "layer1", channels, 1)});
   Body body;
   std::array<Layer, 3> stages;
   for (int level = 0; level < 3; ++level) {
-    stages[level] = stage(pretrained / fmt::format("layer{}", level + 2), channels, 2);
+    if (level < 2 || scope.has("layer4.0.conv1.weight")) {
+      stages[level] = stage(pretrained / fmt::format("layer{}", level + 2), channels, 2);
+    } else {
+      stages[level] = conv_norm(scope / "top", {std::exchange(channels, kPyramidWidth), kPyramidWidth, 3, 2});
+    }
     body.channels[level] = channels;
   }
   body.run = [=](const Tensor& images) {

@@ -15,7 +15,6 @@ using torch::autograd::tensor_list;
 
 /// [kPlanes, tiles, channels]. A cache line between planes keeps them out of each other's cache sets.
 Tensor empty_planes(std::int64_t tiles, std::int64_t channels) {
-  if (getenv("WL")) return torch::empty({tiles, kPlanes, channels}).transpose(0, 1);
   return torch::empty_strided({kPlanes, tiles, channels}, {tiles * channels + 16, channels, 1});
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "core/duration.h"
 #include "core/error.h"
 #include "core/files.h"
 #include "core/parallel.h"
@@ -25,6 +26,15 @@ TEST(Files, ErrorsNameTheFile) {
   EXPECT_THAT([&] { read_file(folder / "absent.txt"); }, FailsNaming("absent.txt"));
   EXPECT_THAT([&] { read_file(folder / "big.txt", 4); }, FailsNaming("big.txt"));
   EXPECT_THAT([&] { make_empty_folder(folder.path()); }, FailsNaming("already holds"));
+}
+
+TEST(Durations, AreReadAsPeopleTypeThem) {
+  EXPECT_EQ(parse_duration("90s"), 90);
+  EXPECT_EQ(parse_duration("20 Min"), 1200);
+  EXPECT_EQ(parse_duration("1.5h"), 5400);
+  EXPECT_EQ(parse_duration("1h30m"), 5400);
+  for (const char* text : {"20", "", "-5m", "soon", "0s"})
+    EXPECT_THROW(parse_duration(text), UsageError) << text;
 }
 
 TEST(Seeds, DependOnSeedStageAndIndex) {

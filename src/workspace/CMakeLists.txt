@@ -1,0 +1,1 @@
+blindspot_library(workspace LINKS core SQLite3::SQLite3)

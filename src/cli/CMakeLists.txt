@@ -2,6 +2,7 @@ blindspot_library(cli LINKS
   core
   dataset
   render
+  pipeline
   roles
   text
   CLI11::CLI11

@@ -7,6 +7,10 @@
 namespace blindspot {
 
 // Each adds one subcommand, which runs while the arguments are parsed. Results go to standard output.
+void add_grow(CLI::App& app, Progress& progress);
+void add_demo(CLI::App& app, Progress& progress);
+void add_train(CLI::App& app, Progress& progress);
+void add_predict(CLI::App& app, Progress& progress);
 void add_check(CLI::App& app, Progress& progress);
 void add_convert(CLI::App& app, Progress& progress);
 void add_caption(CLI::App& app, Progress& progress);

@@ -5,17 +5,13 @@
 
 #include <algorithm>
 
+#include "core/duration.h"
+
 namespace blindspot {
 
 using namespace std::chrono_literals;
 
 constexpr std::string_view kEraseLine = "\r\x1b[K";
-
-std::string format_duration(double seconds) {
-  if (seconds < 90) return fmt::format("{:.0f} s", seconds);
-  if (seconds < 5400) return fmt::format("{:.0f} min", seconds / 60);
-  return fmt::format("{:.1f} h", seconds / 3600);
-}
 
 Console::Console() : terminal_(isatty(STDERR_FILENO) != 0) {}
 

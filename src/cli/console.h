@@ -8,9 +8,6 @@
 
 namespace blindspot {
 
-/// "45 s", "12 min", "3.5 h".
-std::string format_duration(double seconds);
-
 /// Progress on standard error: a line that redraws itself on a terminal, and now and then a plain one
 /// elsewhere. A task that ends within a second shows nothing.
 class Console : public Progress {

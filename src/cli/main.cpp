@@ -21,6 +21,10 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "blindspot " BLINDSPOT_VERSION);
   app.require_subcommand(1);
   app.option_defaults()->always_capture_default();
+  add_grow(app, console);
+  add_demo(app, console);
+  add_train(app, console);
+  add_predict(app, console);
   add_check(app, console);
   add_convert(app, console);
   add_caption(app, console);

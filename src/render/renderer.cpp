@@ -104,6 +104,7 @@ std::uint64_t hash_labels(std::span<const Sample> samples) {
   };
   for (const Sample& sample : samples) {
     add(sample.name);
+    add(sample.digest);
     add(std::array{sample.width, sample.height});
     for (const Object& object : sample.objects) {
       add(std::array{object.box});

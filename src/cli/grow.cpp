@@ -1,0 +1,158 @@
+#include "pipeline/grow.h"
+
+#include <fmt/ranges.h>
+
+#include "cli/commands.h"
+#include "cli/models.h"
+#include "cli/training_options.h"
+#include "core/duration.h"
+#include "core/error.h"
+#include "dataset/io.h"
+#include "report/text.h"
+#include "workspace/workspace.h"
+
+namespace blindspot {
+namespace {
+
+struct Arguments {
+  fs::path data;
+  GrowOptions options;
+  Compute compute;
+  bool json = false;
+  bool dry_run = false;
+  bool preview = false;
+};
+
+std::string condition_names() {
+  return fmt::format(
+      "{}", fmt::join(kConditions | std::views::transform([](Condition c) { return to_string(c); }), ", "));
+}
+
+void add_conditions(CLI::App& command, const std::string& flag, std::set<Condition>& conditions,
+                    const std::string& help) {
+  const auto read = [flag, &conditions](const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      const std::optional<Condition> condition = find_condition(name);
+      if (!condition)
+        throw UsageError("{}: \"{}\" is not one of {}", flag, CLI::detail::trim_copy(name),
+                         condition_names());
+      conditions.insert(*condition);
+    }
+  };
+  command.add_option_function<std::vector<std::string>>(flag, read, help)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST")
+      ->group("Images");
+}
+
+/// An option that takes the name of one of an enum's values.
+template <typename Enum>
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Enum& value,
+                        const std::map<std::string, Enum>& names, const std::string& help) {
+  const auto read = [&value, names](const std::string& name) { value = names.at(name); };
+  const auto usual = std::ranges::find(names, value, [](const auto& entry) { return entry.second; });
+  return command.add_option_function<std::string>(flag, read, help)
+      ->check(CLI::IsMember(names))
+      ->default_str(usual->first);
+}
+
+void add_shared_options(CLI::App& command, Arguments& arguments) {
+  GrowOptions& options = arguments.options;
+  command.add_option("--seed", options.seed, "Seed of every random choice");
+  command.add_flag("--json", arguments.json, "Print JSON");
+  add_compute_options(command, arguments.compute);
+
+  command.add_option("--rounds", options.rounds, "Rounds of making images and retraining")
+      ->check(CLI::Range(1, 100))
+      ->group("Plan");
+  command.add_option("--steps", options.steps, "Training steps of the baseline, and of each round")
+      ->check(CLI::Range(1, 10'000'000))
+      ->group("Plan");
+  command.add_option("--count", options.count, "Synthetic images to keep in each round")
+      ->check(CLI::Range(1, 1'000'000))
+      ->group("Plan");
+  add_choice(command, "--controls", options.controls,
+             {{"real_only", Controls::real_only}, {"all", Controls::all}, {"none", Controls::none}},
+             "What grown is compared with; all adds jitter, repeat_factor and unranked")
+      ->group("Plan");
+}
+
+void print(const Summary& summary, const Arguments& arguments) {
+  if (arguments.json) return fmt::print("{}", pretty(summary));
+  fmt::print("{}\nReport: {}\n", to_text(summary), (arguments.options.out / "report.html").string());
+}
+
+void run_grow(Arguments& arguments, Progress& progress) {
+  GrowOptions& options = arguments.options;
+  options.dataset_name = arguments.data.string();
+  Workspace::check(options.out);
+  Dataset dataset = read_dataset(arguments.data, progress);
+
+  if (arguments.preview) {
+    const fs::path sheet = preview(dataset, options);
+    fmt::print("{}", arguments.json ? pretty({{"preview", sheet}}) : sheet.string() + '\n');
+  } else if (arguments.dry_run) {
+    const Json plan = dry_run(std::move(dataset), options, *load_models(arguments.compute), progress);
+    fmt::print("{}",
+               arguments.json
+                   ? pretty(plan)
+                   : fmt::format("{}\n", fmt::join(plan["text"].get<std::vector<std::string>>(), "\n")));
+  } else {
+    stop_resumably_on_interrupt();
+    print(grow(std::move(dataset), options, *load_models(arguments.compute), progress), arguments);
+  }
+}
+
+}  // namespace
+
+void add_grow(CLI::App& app, Progress& progress) {
+  const auto arguments = std::make_shared<Arguments>();
+  GrowOptions& options = arguments->options;
+  CLI::App& command =
+      *app.add_subcommand("grow", "Find a detector's blind spots, make images of them, and measure the gain");
+  command.footer("Conditions: " + condition_names() +
+                 "\n\nExample: blindspot grow data.yaml --out run --want \"night, fog\" --time 20m");
+  command.add_option("DATA", arguments->data, "A dataset's folder, data.yaml or COCO file")->required();
+  command.add_option("--out", options.out, "A new folder, or that of a run to go on with")->required();
+  add_shared_options(command, *arguments);
+  command
+      .add_option_function<std::string>(
+          "--time", [&options](const std::string& text) { options.seconds = parse_duration(text); },
+          "Fit the plan to a time, such as 90s, 20m or 1h30m")
+      ->group("Plan");
+  CLI::Option* dry =
+      command.add_flag("--dry-run", arguments->dry_run, "Print the plan with its time and disk, and stop")
+          ->group("Plan");
+
+  add_conditions(command, "--want", options.wanted, "Conditions to make even if validation lacks them");
+  add_conditions(command, "--forbid", options.forbidden, "Conditions never to make");
+  add_choice(command, "--select", options.selection,
+             {{"band", Selection::band}, {"loss", Selection::loss}, {"random", Selection::random}},
+             "Keep the images of middling loss, of highest loss, or any")
+      ->group("Images");
+  command
+      .add_option("--domain-preset", options.domain_preset,
+                  "A file that says which classes have lamps, and the like")
+      ->group("Images");
+  command.add_flag("--preview", arguments->preview, "Write a contact sheet of the conditions, and stop")
+      ->excludes(dry)
+      ->group("Images");
+  add_training_options(command, options.training);
+  command.callback([arguments, &progress] { run_grow(*arguments, progress); });
+}
+
+void add_demo(CLI::App& app, Progress& progress) {
+  const auto arguments = std::make_shared<Arguments>();
+  arguments->options = {.out = "demo", .steps = 150, .count = 300};
+  CLI::App& command = *app.add_subcommand("demo", "Draw a small biased dataset, and grow it");
+  command.footer("Example: blindspot demo");
+  command.add_option("--out", arguments->options.out, "A new folder, or that of a demo to go on with");
+  add_shared_options(command, *arguments);
+  command.callback([arguments, &progress] {
+    stop_resumably_on_interrupt();
+    print(demo(arguments->options, *load_models(arguments->compute), progress), *arguments);
+  });
+}
+
+}  // namespace blindspot

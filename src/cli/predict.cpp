@@ -1,0 +1,71 @@
+#include "cli/commands.h"
+#include "cli/models.h"
+#include "dataset/csv.h"
+#include "dataset/io.h"
+
+namespace blindspot {
+namespace {
+
+struct Arguments {
+  fs::path detector;
+  fs::path images;
+  double min_score = 0.25;
+  Compute compute;
+  bool json = false;
+};
+
+void print_json(std::span<const Sample> samples, const Predictions& predictions,
+                std::span<const std::string> classes) {
+  const char* separator = "";
+  fmt::print("[");
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    for (const auto& [label, box, score] : predictions[i]) {
+      const Json row{{"file", samples[i].image},
+                     {"class", classes[label]},
+                     {"bbox", {box.x, box.y, box.width, box.height}},
+                     {"score", score}};
+      fmt::print("{}\n{}", std::exchange(separator, ","),
+                 row.dump(-1, ' ', false, Json::error_handler_t::replace));
+    }
+  }
+  fmt::print("\n]\n");
+}
+
+void print_csv(std::span<const Sample> samples, const Predictions& predictions,
+               std::span<const std::string> classes) {
+  const auto pixels = [](double value) { return fmt::format("{:.1f}", value); };
+  fmt::print("{}", csv_row({"file", "class", "score", "x", "y", "width", "height"}));
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    for (const auto& [label, box, score] : predictions[i]) {
+      fmt::print("{}", csv_row({samples[i].image, classes[label], fmt::format("{:.3f}", score), pixels(box.x),
+                                pixels(box.y), pixels(box.width), pixels(box.height)}));
+    }
+  }
+}
+
+void predict(const Arguments& arguments, Progress& progress) {
+  std::vector<Sample> samples;
+  for (const fs::path& image : list_images(arguments.images)) samples.push_back({.image = image});
+  const auto detector = load_models(arguments.compute)->detector(arguments.detector);
+  const Predictions predictions =
+      detect_samples(*detector, samples, detector->classes(), arguments.min_score, progress);
+  (arguments.json ? print_json : print_csv)(samples, predictions, detector->classes());
+}
+
+}  // namespace
+
+void add_predict(CLI::App& app, Progress& progress) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = *app.add_subcommand("predict", "Find the objects in an image or a folder of images");
+  command.footer("Example: blindspot predict run/detector.safetensors photos/ > boxes.csv");
+  command.add_option("DETECTOR", arguments->detector, "A detector's file, or the folder of its run")
+      ->required();
+  command.add_option("IMAGES", arguments->images, "An image, or a folder of them")->required();
+  command.add_option("--min-score", arguments->min_score, "Leave out boxes that score less")
+      ->check(CLI::Range(0.0, 1.0));
+  command.add_flag("--json", arguments->json, "Print JSON instead of CSV");
+  add_compute_options(command, arguments->compute);
+  command.callback([arguments, &progress] { predict(*arguments, progress); });
+}
+
+}  // namespace blindspot

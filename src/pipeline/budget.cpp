@@ -1,0 +1,94 @@
+#include "pipeline/budget.h"
+
+namespace blindspot {
+namespace {
+
+/// Variety counts as a weakness with this much AP at stake, and never gets less than its least share.
+constexpr double kVarietyStake = 0.01;
+constexpr double kLeastLightVariety = 0.25, kLeastLayoutVariety = 0.5;
+/// What a weakness counts for while it may be chance.
+constexpr double kUnprovenWeight = 0.25;
+constexpr double kWantedShare = 0.5;
+
+/// A tag that names a condition shows that the data has it. A look is only a hint, and must suit the data.
+std::optional<Condition> condition_for(const Trait& trait, const ConditionChoice& conditions) {
+  std::optional<Condition> condition = find_condition(trait.value);
+  if (trait.kind == WeaknessKind::overlap) condition = Condition::hidden;
+  if (trait.kind == WeaknessKind::size && trait.value == "large") condition = Condition::close;
+  if (trait.kind == WeaknessKind::look && condition == Condition::night &&
+      !conditions.suitable.contains(*condition)) {
+    condition = Condition::dusk;
+  }
+  if (!condition || conditions.forbidden.contains(*condition)) return std::nullopt;
+  return trait.kind == WeaknessKind::tag || conditions.suitable.contains(*condition) ? condition
+                                                                                     : std::nullopt;
+}
+
+/// What to ask for against a weakness; nothing, if no generator could know.
+std::optional<Scene> remedy(const Weakness& weakness, const std::vector<std::string>& classes,
+                            const ConditionChoice& conditions) {
+  if (weakness.kind == WeaknessKind::category) {
+    return Scene{.additions = {{.label = static_cast<int>(std::ranges::find(classes, weakness.value) -
+                                                          classes.begin())}}};
+  }
+  for (const Trait& trait : weakness.traits) {
+    if (const auto condition = condition_for(trait, conditions))
+      return Scene{.conditions = {{*condition, Strength::any}}};
+  }
+  return std::nullopt;
+}
+
+bool is_layout(const Scene& scene) {
+  return scene.conditions.empty() || changes_layout(scene.conditions.begin()->first);
+}
+
+/// Turns the stakes in `aims` into shares, and adds the wanted conditions and variety.
+void settle(std::vector<Aim>& aims, std::span<const Condition> wanted, double least_variety) {
+  double at_stake = 0;
+  for (const Aim& aim : aims) at_stake += aim.share;
+  const double variety = std::max(least_variety, kVarietyStake / (at_stake + kVarietyStake));
+  const double room = wanted.empty() ? 1 : 1 - kWantedShare;
+  for (Aim& aim : aims) aim.share *= room * (1 - variety) / at_stake;
+  for (const Condition condition : wanted) {
+    aims.push_back({fmt::format("{}, as asked", to_string(condition)),
+                    {{{condition, Strength::any}}},
+                    kWantedShare / wanted.size()});
+  }
+  aims.push_back({.share = room * variety});
+}
+
+}  // namespace
+
+bool changes_layout(Condition condition) {
+  using enum Condition;
+  return condition == far || condition == close || condition == crowded || condition == hidden ||
+         condition == fisheye;
+}
+
+Budget share_budget(std::span<const Weakness> weaknesses, const std::vector<std::string>& classes,
+                    const ConditionChoice& conditions) {
+  Budget budget;
+  for (const Weakness& weakness : weaknesses) {
+    budget.targets.push_back({weakness});
+    const std::optional<Scene> scene = remedy(weakness, classes, conditions);
+    if (!scene) continue;
+    const double stake = weakness.at_stake.value * (weakness.significant ? 1 : kUnprovenWeight);
+    (is_layout(*scene) ? budget.layout : budget.light).push_back({weakness.words, *scene, stake});
+  }
+
+  std::vector<Condition> wanted_layout, wanted_light;
+  std::ranges::partition_copy(conditions.wanted, std::back_inserter(wanted_layout),
+                              std::back_inserter(wanted_light), changes_layout);
+  settle(budget.light, wanted_light, kLeastLightVariety);
+  settle(budget.layout, wanted_layout, kLeastLayoutVariety);
+
+  for (Target& target : budget.targets) {
+    for (const auto* aims : {&budget.light, &budget.layout}) {
+      const auto aim = std::ranges::find(*aims, target.weakness.words, &Aim::words);
+      if (aim != aims->end()) target.share = aim->share;
+    }
+  }
+  return budget;
+}
+
+}  // namespace blindspot

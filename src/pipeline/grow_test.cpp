@@ -1,0 +1,250 @@
+#include "pipeline/grow.h"
+
+#include <opencv2/imgproc.hpp>
+
+#include "core/hash.h"
+#include "core/random.h"
+#include "dataset/io.h"
+#include "pipeline/run.h"
+#include "testing/support.h"
+
+namespace blindspot {
+namespace {
+
+/// Finds whatever is brighter than a threshold.
+class BlobDetector : public Detector {
+ public:
+  explicit BlobDetector(int threshold) : threshold_(threshold) {}
+  const std::vector<std::string>& classes() const override { return classes_; }
+  int input_size() const override { return 128; }
+
+  Predictions detect(std::span<const Picture> pictures, double /*min_score*/) override {
+    Predictions predictions;
+    for (const Picture& picture : pictures) {
+      cv::Mat blue;
+      cv::extractChannel(picture.pixels, blue, 0);
+      std::vector<std::vector<cv::Point>> outlines;
+      cv::findContours(blue > threshold_, outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+      auto& found = predictions.emplace_back();
+      for (const auto& outline : outlines) {
+        const cv::Rect box = cv::boundingRect(outline);
+        found.emplace_back(0, Box(box.x, box.y, box.width, box.height), box.area() / 1e4);
+      }
+    }
+    return predictions;
+  }
+  std::vector<double> losses(std::span<const Picture> pictures) override {
+    std::vector<double> losses;
+    for (const Picture& picture : pictures) losses.push_back(255 - cv::mean(picture.pixels)[0]);
+    return losses;
+  }
+
+ private:
+  int threshold_;
+  std::vector<std::string> classes_{"blob"};
+};
+
+constexpr int kSeesDayOnly = 150, kSeesAll = 60, kSeesNothing = 255;
+
+/// Stands in for libtorch, and keeps every job that it is given.
+struct FakeModels : Models {
+  struct Job {
+    std::string name;
+    int steps;
+    std::vector<Sample> samples;
+  };
+  struct FakeTrainer : Trainer {
+    explicit FakeTrainer(FakeModels& owner) : owner(owner) {}
+    double seconds_per_step(const TrainJob&, Progress&) override { return 0.5; }
+    TrainSummary train(const TrainJob& job, Progress&) override {
+      owner.jobs.push_back({job.name, job.steps, {job.train.begin(), job.train.end()}});
+      EXPECT_TRUE(job.val.empty());
+      const int threshold = job.name == "grown" ? owner.grown_threshold : kSeesDayOnly;
+      write_file(job.output, fmt::format("{} {}", threshold, job.output.stem().string()));
+      return {job.steps, std::vector<double>(job.steps, 1)};
+    }
+    FakeModels& owner;
+  };
+
+  std::unique_ptr<Detector> detector(const fs::path& file) override {
+    return std::make_unique<BlobDetector>(std::stoi(read_file(file)));
+  }
+  std::unique_ptr<Trainer> trainer() override { return std::make_unique<FakeTrainer>(*this); }
+
+  std::unique_ptr<Rephraser> rephraser(const RephraserOptions&, Progress&) override { return nullptr; }
+
+  int grown_threshold = kSeesAll;
+  std::vector<Job> jobs;
+};
+
+/// Training images are grey and bright. Held-out ones have no green at all, and every other one is dark.
+class Grow : public testing::Test {
+ protected:
+  void SetUp() override {
+    data.classes = {{"blob"}};
+    for (int i = 0; i < 12; ++i) data.train.push_back(draw("train", i, {1, 1, 1}));
+    for (int i = 0; i < 24; ++i) data.val.push_back(draw("val", i, cv::Scalar(1, 0, 1) * (i % 2 ? 0.4 : 1)));
+    for (int i = 0; i < 12; ++i)
+      data.test.push_back(draw("test", i, cv::Scalar(1, 0, 1) * (i % 2 ? 0.4 : 1)));
+    options.training.recipe.recolour = false;
+  }
+
+  Sample draw(const std::string& split, int index, const cv::Scalar& light) const {
+    Random random(derive_seed(0, split, index));
+    cv::Mat pixels(6, 8, CV_8U);
+    cv::RNG(random.bits()).fill(pixels, cv::RNG::UNIFORM, 5, 45);
+    cv::resize(pixels, pixels, {128, 96});
+    Sample sample{.name = fmt::format("{}_{:x}.png", split, random.bits()), .width = 128, .height = 96};
+    for (const int left : {4, 68}) {
+      const cv::Rect box(left + random.index(30), 4 + random.index(60), 20, 20);
+      pixels(box) = 230;
+      sample.objects.push_back({0, Box(box.x, box.y, box.width, box.height)});
+    }
+    cv::cvtColor(pixels, pixels, cv::COLOR_GRAY2BGR);
+    cv::multiply(pixels, light, pixels);
+    write_image(sample.image = folder / split / sample.name, pixels);
+    return sample;
+  }
+
+  Summary run() { return grow(data, options, models, progress); }
+
+  /// Everything that was trained on, to the byte.
+  std::string all_training() const {
+    std::string seen;
+    for (const auto& job : models.jobs) {
+      seen += fmt::format("{} {} {}\n", job.name, job.steps, fingerprint(job.samples));
+      for (const Sample& sample : job.samples) seen += digest(read_file(sample.image));
+    }
+    return seen;
+  }
+
+  TempFolder folder;
+  Dataset data;
+  GrowOptions options{.out = folder / "run", .steps = 10, .count = 24};
+  FakeModels models;
+  Progress progress;
+};
+
+TEST_F(Grow, AimsAtTheDarkImagesAndProvesTheGain) {
+  const Summary summary = run();
+  const Round& round = summary.rounds.at(0);
+  EXPECT_EQ(round.kept, 24);
+  EXPECT_GT(round.conditions.at("dusk"), 12);
+  EXPECT_EQ(summary.handed_back, "grown");
+  EXPECT_NEAR(summary.gain.overall.value, summary.arm("grown")->test.ap - summary.arm("real_only")->test.ap,
+              1e-12);
+  EXPECT_GT(summary.gain.overall.low, 0);
+  EXPECT_EQ(read_file(options.out / "detector.safetensors"),
+            read_file(options.out / summary.arm("grown")->detector));
+}
+
+TEST_F(Grow, ExportsWhatGrownTrainedOn) {
+  run();
+  const Dataset exported = read_dataset(options.out / "dataset", progress);
+  const auto names = [](const std::vector<Sample>& samples) {
+    std::multiset<std::string> names;
+    for (const Sample& sample : samples) names.insert(sample.name);
+    return names;
+  };
+  EXPECT_EQ(names(exported.train), names(models.jobs.back().samples));
+  EXPECT_EQ(exported.train.size(), 48);
+  EXPECT_EQ(names(exported.test), names(data.test));
+  EXPECT_EQ(std::ranges::count(read_file(options.out / "dataset/manifest.csv"), '\n'), 25);
+}
+
+TEST_F(Grow, NoHeldOutPixelReachesTraining) {
+  // As often happens, held-out images have found their way into the training folder too.
+  for (Sample leak : {data.val[0], data.test[0]}) {
+    fs::copy(leak.image, folder / "train" / leak.name);
+    leak.image = folder / "train" / leak.name;
+    data.train.push_back(leak);
+  }
+  options.controls = Controls::all;
+  options.wanted = {Condition::crowded, Condition::hidden, Condition::far};
+  run();
+
+  const auto held_out_pixels = [](const Sample& sample) {
+    std::vector<cv::Mat> planes;
+    cv::split(read_image(sample.image), planes);
+    return cv::countNonZero(cv::min(planes[0], planes[2]) - planes[1] > 80);
+  };
+  ASSERT_GT(held_out_pixels(data.val[1]), 0);
+  ASSERT_EQ(models.jobs.size(), 5);  // With one class, repeat_factor is real_only.
+  for (const auto& job : models.jobs) {
+    for (const Sample& sample : job.samples)
+      EXPECT_EQ(held_out_pixels(sample), 0) << job.name << ' ' << sample.name;
+  }
+}
+
+TEST_F(Grow, TestLabelsChangeNoDecision) {
+  options.rounds = 2;
+  const Summary first = run();
+  const std::string training = all_training();
+  const std::string detector = read_file(options.out / "detector.safetensors");
+
+  // Now test says that grown is the worse one: it has no labels where only grown finds objects.
+  for (std::size_t i = 1; i < data.test.size(); i += 2) data.test[i].objects.clear();
+  models.jobs.clear();
+  options.out = folder / "second";
+  const Summary second = run();
+  ASSERT_LT(second.gain.overall.value, 0);
+  EXPECT_EQ(all_training(), training);
+  EXPECT_EQ(second.handed_back, first.handed_back);
+  EXPECT_EQ(read_file(options.out / "detector.safetensors"), detector);
+}
+
+TEST_F(Grow, NeverHandsBackWhatValidationRatesLower) {
+  models.grown_threshold = kSeesNothing;
+  const Summary summary = run();
+  EXPECT_GE(summary.arm(summary.handed_back)->validation_ap, summary.arm("real_only")->validation_ap);
+  EXPECT_EQ(std::stoi(read_file(options.out / "detector.safetensors")), kSeesDayOnly);
+  EXPECT_LT(summary.gain.overall.high, 0);
+}
+
+TEST_F(Grow, ResumesForFreeAndOneMoreRoundCostsOneRound) {
+  run();
+  const std::string summary = read_file(options.out / "summary.json");
+  models.jobs.clear();
+  run();
+  EXPECT_TRUE(models.jobs.empty());
+  EXPECT_EQ(read_file(options.out / "summary.json"), summary);
+
+  options.rounds = 2;
+  const Summary longer = run();
+  EXPECT_EQ(models.jobs.size(), 2);
+  EXPECT_GE(longer.arm("real_only")->steps, longer.arm("grown")->steps);
+}
+
+TEST_F(Grow, WantedAndForbiddenConditionsAreObeyed) {
+  options.wanted = {Condition::fog};
+  options.forbidden = {Condition::dusk, Condition::night};
+  options.controls = Controls::none;
+  const Summary summary = run();
+  EXPECT_GT(summary.rounds[0].conditions.at("fog"), 6);
+  EXPECT_FALSE(summary.rounds[0].conditions.contains("dusk"));
+  EXPECT_EQ(summary.arm("real_only"), nullptr);
+}
+
+TEST_F(Grow, FitsThePlanToATimeAndWritesNothingOnADryRun) {
+  options.steps.reset();
+  options.seconds = 600;
+  const Json plan = dry_run(data, options, models, progress);
+  EXPECT_THAT(plan["seconds"].get<double>(), testing::AllOf(testing::Gt(500), testing::Le(600)));
+  EXPECT_FALSE(fs::exists(options.out));
+  options.seconds = 5;
+  EXPECT_THAT([&] { dry_run(data, options, models, progress); }, FailsNaming("too short"));
+}
+
+TEST_F(Grow, NeverOverwritesAnInputOrAnotherDatasetsResults) {
+  run();
+  const Dataset own_export = read_dataset(options.out / "dataset", progress);
+  EXPECT_THAT([&] { grow(own_export, options, models, progress); }, FailsNaming("would replace"));
+
+  for (auto* split : {&data.train, &data.val, &data.test}) {
+    for (Sample& sample : *split) sample = draw("other" + sample.name, 0, {1, 1, 1});
+  }
+  EXPECT_THAT([&] { run(); }, FailsNaming("another dataset"));
+}
+
+}  // namespace
+}  // namespace blindspot

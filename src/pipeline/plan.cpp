@@ -1,0 +1,107 @@
+#include "pipeline/plan.h"
+
+#include <fmt/ranges.h>
+
+#include "core/duration.h"
+#include "core/error.h"
+#include "pipeline/arms.h"
+
+namespace blindspot {
+namespace {
+
+/// A stage of training sees this many windows, or four epochs if that is more.
+constexpr double kUsualWindows = 4800;
+constexpr double kUsualEpochs = 4;
+constexpr int kUsualKept = 800;
+/// More versions than this of one real image add little.
+constexpr int kMaxKeptPerImage = 16;
+constexpr double kMadePerKept = 1.3;
+constexpr int kFewestSteps = 20;
+
+// What other work costs, measured on two cores.
+constexpr double kInferenceToTraining = 0.35;  ///< For the same pixels.
+constexpr double kSecondsToRender = 0.03;      ///< One candidate, gate and file included.
+constexpr double kSecondsToHandle = 0.01;      ///< Reading, checking and exporting one real image.
+constexpr double kDetectorBytes = 50e6;
+constexpr double kCandidateBytesPerPixel = 0.35;
+constexpr double kMaxCandidatePixels = 1280 * 960;
+
+/// The usual amounts times `effort`, but for those that the user set.
+Plan with_effort(Plan plan, double effort, std::size_t images, const GrowOptions& options) {
+  const double windows = std::max(kUsualWindows, kUsualEpochs * images);
+  plan.steps = options.steps.value_or(std::max<int>(kFewestSteps, effort * windows / plan.recipe.batch));
+  const double usual_kept = std::clamp<double>(kUsualKept, images, kMaxKeptPerImage * images);
+  plan.kept = options.count.value_or(std::ceil(std::min(effort, 2.0) * usual_kept));
+  plan.made = std::ceil(kMadePerKept * plan.kept);
+  return plan;
+}
+
+}  // namespace
+
+Plan make_plan(const Dataset& dataset, const Recipe& recipe, const GrowOptions& options, Trainer& trainer,
+               Progress& progress) {
+  const TrainJob trial{.recipe = recipe,
+                       .classes = dataset.class_names(),
+                       .train = dataset.train,
+                       .steps = 1000,
+                       .start = options.training.weights};
+  const Plan timed{.recipe = recipe, .seconds_per_step = trainer.seconds_per_step(trial, progress)};
+  const auto plan_for = [&](double effort) {
+    return with_effort(timed, effort, dataset.train.size(), options);
+  };
+  if (!options.seconds) return plan_for(1);
+
+  // From ten times the usual effort downwards, with a tenth of the time in reserve.
+  for (int notch = 0; notch < 500; ++notch) {
+    Plan plan = plan_for(10 * std::pow(0.98, notch));
+    if (cost_of(plan, dataset, options).seconds <= 0.9 * *options.seconds) return plan;
+  }
+  throw Error("--time {} is too short: the smallest plan needs {} on this machine",
+              format_duration(*options.seconds),
+              format_duration(cost_of(plan_for(0), dataset, options).seconds / 0.9 + 1));
+}
+
+Cost cost_of(const Plan& plan, const Dataset& dataset, const GrowOptions& options) {
+  const Recipe& recipe = plan.recipe;
+  double pixels = 0, squareness = 0;
+  for (const Sample& sample : dataset.train) {
+    pixels += std::min(kMaxCandidatePixels, 1.0 * sample.width * sample.height) / dataset.train.size();
+    squareness += 1.0 * std::min(sample.width, sample.height) / std::max(sample.width, sample.height) /
+                  dataset.train.size();
+  }
+  const double steps_an_image =
+      squareness * recipe.size * recipe.size / (recipe.batch * recipe.window_width * recipe.window_height);
+  const double seconds_to_look = kInferenceToTraining * plan.seconds_per_step * steps_an_image;
+
+  const double arms = continuing_arms(options.controls).size();
+  const double detectors = 1 + arms * options.rounds;
+  const double made = 1.0 * plan.made * options.rounds, kept = 1.0 * plan.kept * options.rounds;
+  const double looks = made + detectors * dataset.val.size() + (1 + arms) * dataset.test.size();
+  const double real = dataset.train.size() + dataset.val.size() + dataset.test.size();
+
+  const double real_file_bytes = fs::file_size(dataset.train[dataset.train.size() / 2].image);
+  return {detectors * plan.steps * plan.seconds_per_step + looks * seconds_to_look + made * kSecondsToRender +
+              real * kSecondsToHandle,
+          // A checkpoint is four detectors, and the one handed back is a copy.
+          (detectors + 5) * kDetectorBytes + (made + kept) * pixels * kCandidateBytesPerPixel +
+              (real + kept) * real_file_bytes};
+}
+
+std::vector<std::string> describe(const Plan& plan, const Dataset& dataset, const GrowOptions& options) {
+  const Recipe& recipe = plan.recipe;
+  const Cost cost = cost_of(plan, dataset, options);
+  std::vector<std::string_view> arms;
+  for (const ArmKind arm : continuing_arms(options.controls)) arms.emplace_back(to_string(arm));
+  return {fmt::format("Data:      {} training, {} validation and {} test images", dataset.train.size(),
+                      dataset.val.size(), dataset.test.size()),
+          fmt::format("Detector:  {} at {} px, trained on {} windows of {} x {} a step",
+                      options.training.weights.value_or(recipe.model).string(), recipe.size, recipe.batch,
+                      recipe.window_width, recipe.window_height),
+          fmt::format("Baseline:  {} steps on the real images", plan.steps),
+          fmt::format("Rounds:    {}, each making {} images, keeping {}, and training {} for {} more steps",
+                      options.rounds, plan.made, plan.kept, fmt::join(arms, ", "), plan.steps),
+          fmt::format("Cost:      about {} and {:.1f} GB of disk", format_duration(cost.seconds),
+                      cost.bytes / 1e9)};
+}
+
+}  // namespace blindspot

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "pipeline/options.h"
+
+namespace blindspot {
+
+/// How much of everything a run does.
+struct Plan {
+  Recipe recipe;
+  int steps = 0;  ///< Of the baseline, and of each arm in each round.
+  int made = 0;   ///< Candidates in each round.
+  int kept = 0;
+  double seconds_per_step = 0;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, recipe, steps, made, kept, seconds_per_step)
+
+/// Times a few steps on this machine. Only a time limit lets their speed change the amounts.
+Plan make_plan(const Dataset& dataset, const Recipe& recipe, const GrowOptions& options, Trainer& trainer,
+               Progress& progress);
+
+struct Cost {
+  double seconds = 0;
+  double bytes = 0;
+};
+
+/// An estimate for the whole run, from its start.
+Cost cost_of(const Plan& plan, const Dataset& dataset, const GrowOptions& options);
+
+/// The plan and its cost, as lines for people.
+std::vector<std::string> describe(const Plan& plan, const Dataset& dataset, const GrowOptions& options);
+
+}  // namespace blindspot

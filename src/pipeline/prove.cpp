@@ -1,0 +1,51 @@
+#include "pipeline/prove.h"
+
+#include <numeric>
+
+#include "dataset/splits.h"
+#include "pipeline/score.h"
+
+namespace blindspot {
+namespace {
+
+/// The means of about a hundred stretches of steps.
+std::vector<LossPoint> smoothed(std::span<const double> losses) {
+  const std::size_t stretch = losses.size() / 100 + 1;
+  std::vector<LossPoint> points;
+  for (std::size_t first = 0; first < losses.size(); first += stretch) {
+    const auto some = losses.subspan(first, std::min(stretch, losses.size() - first));
+    points.emplace_back(first + some.size(), std::reduce(some.begin(), some.end()) / some.size());
+  }
+  return points;
+}
+
+}  // namespace
+
+Summary prove(const Run& run, const Dataset& dataset, const Grown& grown, const GrowOptions& options) {
+  Summary summary{
+      .dataset = options.dataset_name,
+      .train = count_split(dataset.train),
+      .val = count_split(dataset.val),
+      .test = count_split(dataset.test),
+      .classes = dataset.class_names(),
+      .seed = options.seed,
+      .control = options.controls == Controls::none ? grown.arms.front().arm : to_string(ArmKind::real_only),
+      .handed_back = grown.arms[grown.handed_back].arm,
+      .rounds = grown.rounds};
+
+  std::map<std::string, Predictions> predictions;
+  for (const Contender& contender : grown.arms) {
+    const Predictions& found = predictions[contender.arm] =
+        predict_split(run, contender.detector, dataset.test);
+    summary.arms.push_back({contender.arm, static_cast<int>(contender.losses.size()),
+                            contender.detector.file.lexically_relative(run.workspace.folder()),
+                            score(dataset.test, found, summary.classes), contender.val_ap,
+                            smoothed(contender.losses)});
+  }
+  summary.gain =
+      measure_gain(dataset.test, predictions.at(summary.control), predictions.at(to_string(ArmKind::grown)),
+                   summary.classes.size(), frame_blocks(dataset.test, run.progress), options.seed);
+  return summary;
+}
+
+}  // namespace blindspot

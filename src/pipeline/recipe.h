@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "roles/models.h"
+
+namespace blindspot {
+
+/// What the user asked of training. What they left open is fitted to the data.
+struct RecipeOptions {
+  Recipe recipe;
+  std::optional<int> size;
+  std::optional<int> window;  ///< Without it, a given size trains on whole images.
+  std::optional<fs::path> weights;
+};
+
+/// The size is the smallest at which small objects can still be seen. Where objects are much smaller than
+/// their images, training looks at windows of them, which costs less and shows more objects a pixel.
+Recipe fit_recipe(const RecipeOptions& options, std::span<const Sample> train, Models& models);
+
+}  // namespace blindspot

@@ -1,0 +1,26 @@
+#include "pipeline/rendering.h"
+
+#include "core/error.h"
+
+namespace blindspot {
+
+Renderer make_renderer(const Dataset& dataset, const GrowOptions& options) {
+  for (const Condition condition : options.wanted) {
+    if (options.forbidden.contains(condition))
+      throw UsageError("{} is in both --want and --forbid", to_string(condition));
+  }
+  const Recipe& recipe = options.training.recipe;
+  return {dataset.train,
+          dataset.class_names(),
+          {.forbidden = options.forbidden,
+           .mirror = recipe.mirror,
+           .recolour = recipe.recolour,
+           .preset = options.domain_preset}};
+}
+
+ConditionChoice choose_conditions(const Renderer& renderer, const GrowOptions& options) {
+  const std::vector<Condition> suitable = renderer.suitable_conditions();
+  return {{suitable.begin(), suitable.end()}, options.wanted, options.forbidden};
+}
+
+}  // namespace blindspot

@@ -1,0 +1,163 @@
+#include "pipeline/rounds.h"
+
+#include "core/error.h"
+#include "dataset/splits.h"
+#include "pipeline/generate.h"
+#include "pipeline/score.h"
+#include "pipeline/select.h"
+#include "report/text.h"
+
+namespace blindspot {
+namespace {
+
+/// Enough training images to know how they usually look.
+constexpr std::size_t kMaxLooks = 1000;
+
+std::vector<Sample> spread_over(std::span<const Sample> samples, std::size_t most) {
+  std::vector<Sample> some;
+  const std::size_t count = std::min(most, samples.size());
+  some.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) some.push_back(samples[i * samples.size() / count]);
+  return some;
+}
+
+Round tally(const Budget& budget, std::span<const Candidate> candidates,
+            const std::vector<std::string>& classes) {
+  Round round{.targets = budget.targets, .made = candidates.size()};
+  double edgeness = 0;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.verdict == Verdict::rejected) ++round.rejected;
+    if (candidate.verdict != Verdict::kept) continue;
+    ++round.kept;
+    edgeness += *candidate.edgeness;
+    for (const auto& [condition, strength] : parse_prompt(candidate.prompt, classes).conditions) {
+      ++round.conditions[std::string(to_string(condition))];
+    }
+  }
+  if (round.kept > 0) round.mean_edgeness = edgeness / round.kept;
+  return round;
+}
+
+class Loop {
+ public:
+  Loop(const Run& run, const Dataset& dataset, const Plan& plan, const Makers& makers,
+       const GrowOptions& options)
+      : run_(run),
+        dataset_(dataset),
+        plan_(plan),
+        makers_(makers),
+        options_(options),
+        classes_(dataset.class_names()),
+        val_blocks_(frame_blocks(dataset.val, run.progress)),
+        val_looks_(measure_looks(dataset.val, run.progress)),
+        train_looks_(measure_looks(spread_over(dataset.train, kMaxLooks), run.progress)) {}
+
+  Grown run() {
+    const Contender baseline = train_on("baseline", dataset_.train, plan_.recipe, nullptr, 0);
+    const std::vector<ArmKind> arms = continuing_arms(options_.controls);
+    for (const ArmKind arm : arms) history_[arm] = {baseline};
+    for (int round = 1; round <= options_.rounds; ++round) {
+      make_images(round, history_[ArmKind::grown].back());
+      for (const ArmKind arm : arms) history_[arm].push_back(go_on(arm, round));
+      result_.rounds.back().validation_ap = history_[ArmKind::grown].back().val_ap;
+    }
+
+    // Grown stops at its best round. A control gets its best of that round and the later ones, and so never
+    // fewer steps.
+    const auto best_from = [&](ArmKind arm, int round) {
+      return std::ranges::max_element(history_[arm].begin() + round, history_[arm].end(), {},
+                                      &Contender::val_ap);
+    };
+    const int best_round = best_from(ArmKind::grown, 1) - history_[ArmKind::grown].begin();
+    result_.arms = {baseline};
+    for (const ArmKind arm : arms) result_.arms.push_back(*best_from(arm, best_round));
+    result_.handed_back =
+        std::ranges::max_element(result_.arms, {}, &Contender::val_ap) - result_.arms.begin();
+    std::erase_if(result_.candidates,
+                  [&](const Candidate& candidate) { return candidate.round > best_round; });
+    return std::move(result_);
+  }
+
+ private:
+  void make_images(int round, const Contender& scorer) {
+    const std::uint64_t seed = derive_seed(options_.seed, "round", round);
+    const std::vector<Weakness> weaknesses =
+        find_weaknesses(dataset_.val, predict_split(run_, scorer.detector, dataset_.val), classes_,
+                        {val_looks_, train_looks_}, val_blocks_, seed);
+    const Budget budget = share_budget(weaknesses, classes_, makers_.conditions);
+    for (const auto& [weakness, share] : budget.targets) {
+      if (!weakness.significant) continue;
+      run_.progress.say(fmt::format("Weak on {}: {} AP against {}. {:.0f}% of the new images aim at it.",
+                                    weakness.words, points(weakness.ap_inside), points(weakness.ap_rest),
+                                    100 * share));
+    }
+
+    const std::vector<Order> orders =
+        write_orders(budget, dataset_, makers_.conditions.suitable, plan_.made, seed);
+    std::vector<Candidate> candidates = generate(run_, orders, makers_.generator, makers_.gate, round);
+    score_candidates(run_, scorer.detector, candidates);
+    select(candidates, plan_.kept, Selection::random);
+    std::ranges::copy(candidates, std::back_inserter(unranked_));
+    select(candidates, plan_.kept, options_.selection);
+    std::ranges::copy(candidates, std::back_inserter(result_.candidates));
+
+    const Round& counts = result_.rounds.emplace_back(tally(budget, candidates, classes_));
+    if (counts.kept == 0)
+      throw Error("the gate rejected all {} images; the first because {}", counts.made,
+                  candidates.front().reason);
+    run_.progress.say(fmt::format("Round {}: made {} images, rejected {}, kept {}.", round, counts.made,
+                                  counts.rejected, counts.kept));
+  }
+
+  Contender go_on(ArmKind arm, int round) {
+    Recipe recipe = plan_.recipe;
+    std::vector<Sample> samples = dataset_.train;
+    if (arm == ArmKind::grown) samples = mix(dataset_.train, result_.candidates);
+    if (arm == ArmKind::unranked) samples = mix(dataset_.train, unranked_);
+    if (arm == ArmKind::repeat_factor)
+      samples = repeat_rare_classes(dataset_.train, classes_.size(), options_.seed);
+    if (arm == ArmKind::jitter) recipe.heavy_jitter = 0.5;
+    return train_on(to_string(arm), samples, recipe, &history_[arm].back(), round);
+  }
+
+  Contender train_on(const std::string& arm, std::span<const Sample> samples, const Recipe& recipe,
+                     const Contender* parent, int round) {
+    const TrainJob job{.name = arm,
+                       .recipe = recipe,
+                       .classes = classes_,
+                       .train = samples,
+                       .steps = plan_.steps,
+                       .seed = derive_seed(options_.seed, "train", round),
+                       .start = parent != nullptr ? parent->detector.file : options_.training.weights};
+    Contender contender{arm, train_stage(run_, job)};
+    if (parent != nullptr) contender.losses = parent->losses;
+    std::ranges::copy(contender.detector.summary.losses, std::back_inserter(contender.losses));
+    contender.val_ap = average_precision(dataset_.val, predict_split(run_, contender.detector, dataset_.val),
+                                         classes_.size());
+    run_.progress.say(fmt::format("{}: {} AP on validation after {} steps.", arm, points(contender.val_ap),
+                                  contender.losses.size()));
+    return contender;
+  }
+
+  const Run& run_;
+  const Dataset& dataset_;
+  const Plan& plan_;
+  const Makers& makers_;
+  const GrowOptions& options_;
+  const std::vector<std::string> classes_;
+  const std::vector<int> val_blocks_;
+  const std::vector<Look> val_looks_, train_looks_;
+
+  std::map<ArmKind, std::vector<Contender>> history_;  ///< By round, from the baseline at 0.
+  std::vector<Candidate> unranked_;
+  Grown result_;
+};
+
+}  // namespace
+
+Grown run_rounds(const Run& run, const Dataset& dataset, const Plan& plan, const Makers& makers,
+                 const GrowOptions& options) {
+  return Loop(run, dataset, plan, makers, options).run();
+}
+
+}  // namespace blindspot

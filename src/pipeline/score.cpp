@@ -1,0 +1,75 @@
+#include "pipeline/score.h"
+
+namespace blindspot {
+namespace {
+
+/// An item for each sample, from `compute(detector, samples)` for those that have none yet. They are stored a
+/// few at a time, and the detector is loaded only if there are any.
+template <typename Compute>
+std::vector<Json> per_sample(const Run& run, const Trained& trained, const std::string& kind,
+                             std::string_view task, std::span<const Sample> samples, Compute compute) {
+  constexpr std::size_t kStoredTogether = 32;
+  const auto key_of = [&](std::size_t i) { return ItemKey(kind, {trained.id, samples[i].digest}); };
+  std::vector<Json> items(samples.size());
+  std::vector<std::size_t> missing;
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    if (auto stored = run.workspace.find(key_of(i))) {
+      items[i] = *std::move(stored);
+    } else {
+      missing.push_back(i);
+    }
+  }
+
+  const std::unique_ptr<Detector> detector = missing.empty() ? nullptr : run.models.detector(trained.file);
+  for (std::size_t first = 0; first < missing.size(); first += kStoredTogether) {
+    const auto indices = std::span(missing).subspan(first, std::min(kStoredTogether, missing.size() - first));
+    std::vector<Sample> some;
+    for (const std::size_t i : indices) some.push_back(samples[i]);
+    const Json results = compute(*detector, some);
+    for (std::size_t n = 0; n < indices.size(); ++n)
+      run.workspace.store(key_of(indices[n]), items[indices[n]] = results[n]);
+    run.progress.advance(task, first + indices.size(), missing.size());
+  }
+  return items;
+}
+
+}  // namespace
+
+void score_candidates(const Run& run, const Trained& detector, std::span<Candidate> candidates) {
+  auto passed =
+      candidates | std::views::filter([](const Candidate& c) { return c.verdict != Verdict::rejected; });
+  std::vector<Sample> samples;
+  for (const Candidate& candidate : passed) samples.push_back(candidate.sample);
+
+  const auto losses = per_sample(run, detector, "edgeness", "Scoring images", samples,
+                                 [](Detector& scorer, const auto& some) {
+                                   Progress silent;
+                                   return score_samples(scorer, some, silent);
+                                 });
+  auto loss = losses.begin();
+  for (Candidate& candidate : passed) candidate.edgeness = (loss++)->get<double>();
+}
+
+Predictions predict_split(const Run& run, const Trained& detector, std::span<const Sample> samples) {
+  const auto items =
+      per_sample(run, detector, "boxes", "Detecting", samples, [](Detector& finder, const auto& some) {
+        Progress silent;
+        Json images = Json::array();
+        for (const auto& detections :
+             detect_samples(finder, some, finder.classes(), kScoringMinScore, silent)) {
+          Json& rows = images.emplace_back(Json::array());
+          for (const auto& [label, box, score] : detections)
+            rows.push_back({label, box.x, box.y, box.width, box.height, score});
+        }
+        return images;
+      });
+
+  Predictions predictions(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    for (const Json& row : items[i])
+      predictions[i].push_back({row[0], {row[1], row[2], row[3], row[4]}, row[5]});
+  }
+  return predictions;
+}
+
+}  // namespace blindspot

@@ -53,7 +53,7 @@ TEST_F(Reading, BrokenYoloRowsAreRefusedByLine) {
 }
 
 TEST_F(Reading, FaultsAreMendedAndNamed) {
-  file("data.yaml", "Train: Images\\Train\nval: valid/images\nnames: [car]");
+  file("data.yaml", "Train: Images\\Train\rval: valid/images\r\nnames: [car]");
   image("images/train/a.jpg");
   image("images/train/b.jpg");
   file("images/train/c.jpg", "<html>");

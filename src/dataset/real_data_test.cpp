@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "core/json.h"
 #include "dataset/check.h"
 #include "dataset/splits.h"
@@ -122,6 +124,18 @@ TEST(RealData, AFixedCamerasFramesAreNoDuplicates) {
       std::ranges::count_if(
           problems, [](const Problem& one) { return one.message.find("duplicate") != std::string::npos; }),
       10);
+}
+
+TEST(RealData, PhotosNamedByClassGiveATestSplitOfEveryClass) {
+  REQUIRE_SHARED("data/vehicles");
+  Progress progress;
+  Dataset data = read_dataset(shared("data/vehicles"), progress);
+  prepare_for_training(data, {}, progress);
+  std::set<int> labels;
+  for (const Sample& sample : data.test) labels.insert(sample.objects[0].label);
+  EXPECT_EQ(labels.size(), 11);
+  EXPECT_THAT((std::array{data.train.size(), data.val.size(), data.test.size()}),
+              testing::ElementsAre(584, 170, 103));
 }
 
 TEST(RealData, OnlyFramesShareBlocks) {

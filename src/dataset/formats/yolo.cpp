@@ -28,6 +28,14 @@ struct Description {
   bool keypoints = false;
 };
 
+/// yaml-cpp does not take a lone carriage return for the end of a line.
+std::string with_unix_line_ends(std::string text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
+  }
+  return text;
+}
+
 std::string scalar_of(const YAML::Node& node) {
   if (!node.IsScalar()) throw YAML::Exception(node.Mark(), "expected a name or a path");
   if (node.Scalar().size() > kMaxScalarBytes) {
@@ -152,7 +160,7 @@ void leave_out_unlabelled_folders(Draft& draft) {
 Draft read_yolo_yaml(const fs::path& yaml, Progress& progress) {
   Description description{.file = yaml, .bases = {yaml.parent_path()}};
   try {
-    const YAML::Node settings = YAML::Load(read_text(yaml, kMaxYamlBytes));
+    const YAML::Node settings = YAML::Load(with_unix_line_ends(read_text(yaml, kMaxYamlBytes)));
     if (!settings.IsMap())
       throw Error("{} does not describe a dataset: it needs `train` and `names`", yaml.string());
     for (const auto& setting : settings)

@@ -104,11 +104,13 @@ void print(const CheckSummary& summary) {
                    {"boxes", &SplitCounts::boxes}},
                   summary);
   std::vector<Row> classes;
+  classes.reserve(summary.classes.size());
   for (std::size_t i = 0; i < summary.classes.size(); ++i) {
     classes.push_back({summary.classes[i], [i](const SplitCounts& counts) { return counts.by_class[i]; }});
   }
   print_histogram("boxes by class", classes, summary);
   std::vector<Row> sizes;
+  sizes.reserve(kSizes.size());
   for (std::size_t i = 0; i < kSizes.size(); ++i) {
     sizes.push_back({std::string(kSizes[i]), [i](const SplitCounts& counts) { return counts.by_size[i]; }});
   }

@@ -37,6 +37,7 @@ class DatasetFolder : public testing::Test {
   /// The problems of the last read: "empty_box a.txt:3".
   std::vector<std::string> problems() const {
     std::vector<std::string> lines;
+    lines.reserve(found.problems.size());
     for (const Problem& problem : found.problems) {
       lines.push_back(fmt::format("{} {}:{}", problem.kind, problem.file.filename().string(), problem.line));
     }

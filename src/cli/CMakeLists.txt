@@ -1,8 +1,10 @@
 blindspot_library(cli LINKS
   core
   dataset
-  render
+  metrics
   pipeline
+  render
+  report
   roles
   text
   CLI11::CLI11

@@ -13,6 +13,7 @@ void add_train(CLI::App& app, Progress& progress);
 void add_predict(CLI::App& app, Progress& progress);
 void add_check(CLI::App& app, Progress& progress);
 void add_convert(CLI::App& app, Progress& progress);
+void add_eval(CLI::App& app, Progress& progress);
 void add_caption(CLI::App& app, Progress& progress);
 void add_rephrase(CLI::App& app, Progress& progress);
 void add_tune(CLI::App& app, Progress& progress);

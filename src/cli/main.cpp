@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
   add_predict(app, console);
   add_check(app, console);
   add_convert(app, console);
+  add_eval(app, console);
   add_caption(app, console);
   add_rephrase(app, console);
   add_tune(app, console);

@@ -124,11 +124,12 @@ struct Reader {
   }
 
   void read(const fs::path& file) {
-    std::string text = read_file(file);
+    const simdjson::padded_memory_map text(file.c_str());
+    if (!text.is_valid()) throw Error("cannot read {}", file.string());
     json::parser parser;
     json::document document;
     json::array list;
-    if (parser.iterate(simdjson::pad(text)).get(document) || document.get(list)) {
+    if (parser.iterate(text.view()).get(document) || document.get(list)) {
       throw Error("{} is not a whole JSON list of detections", file.string());
     }
     try {

@@ -34,7 +34,7 @@ std::vector<std::size_t> Gap::images() const {
 }
 
 std::pair<double, double> Gap::average_precisions() const {
-  if (!share_classes_) return {average_precision(inside_), average_precision(rest_)};
+  if (!share_classes_) return weighted_sides({}).value_or(std::pair(kUndefined, kUndefined));
   Mean inside;
   Mean rest;
   for (std::size_t label = 0; label < inside_.classes.size(); ++label) {

@@ -15,7 +15,8 @@ class Gap {
   double share() const;
   /// The indices of the images that hold the slice's objects.
   std::vector<std::size_t> images() const;
-  /// COCO's AP on each side, over the classes that both have; or over its own, if they share none.
+  /// COCO's AP on each side, over the classes that both have. If they share none, each side's own classes are
+  /// weighted by their objects.
   std::pair<double, double> average_precisions() const;
   /// The rest's AP less the slice's, with each class weighted by its objects in the slice.
   double size() const { return size_; }

@@ -35,7 +35,9 @@ class Judge {
       : blocks_(blocks), seed_(seed), tail_(kFalseAlarmRate / slices_tried), objects_(objects) {}
 
   static bool worth_judging(const Gap& gap) {
-    return gap.size() > 0 && gap.objects() >= kFewestObjects && gap.images().size() >= kFewestImages &&
+    const auto [inside, rest] = gap.average_precisions();
+    return gap.size() > 0 && inside < rest && gap.objects() >= kFewestObjects &&
+           gap.images().size() >= kFewestImages &&
            gap.objects() / gap.share() - gap.objects() >= kFewestObjects;
   }
 

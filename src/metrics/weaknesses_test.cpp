@@ -56,6 +56,7 @@ TEST_F(Diagnosis, OneWeaknessDoesNotHideAMilderOne) {
 TEST_F(Diagnosis, NamesAClassASizeAndAPlace) {
   EXPECT_THAT(diagnose([](std::size_t, const Object& o) { return o.label == 2 ? 0.2 : 0.9; }),
               ElementsAre("objects of class “bus”"));
+  for (const Weakness& weakness : found) EXPECT_LT(weakness.ap_inside, weakness.ap_rest) << weakness.words;
   EXPECT_THAT(diagnose([](std::size_t, const Object& o) { return o.box.width < 32 ? 0.4 : 0.9; }),
               testing::Contains("small objects"));
   EXPECT_THAT(diagnose([](std::size_t, const Object& o) { return o.box.centre_x() < 128 ? 0.2 : 0.9; }),

@@ -52,7 +52,7 @@ Block weakness_chart(const std::string& title, std::span<const Weakness> weaknes
   for (std::size_t i = 0; i < shares.size(); ++i) table[i + 1].push_back(percent(shares[i]));
   return table_block(title,
                      "The bar is the AP at stake: the slice’s share of all objects, times how far it falls "
-                     "short of the rest.",
+                     "short of the rest. A grey one could be chance, given how many slices were tried.",
                      table, marks);
 }
 

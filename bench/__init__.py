@@ -1,0 +1,1 @@
+"""Times whole blindspot commands beside their fastest peers."""

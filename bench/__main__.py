@@ -1,0 +1,48 @@
+"""Times whole blindspot commands beside their fastest peers. Example: scripts/bench eval train/320"""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import evaluation, training
+from bench.harness import BenchError, measure
+
+ROWS = [*evaluation.ROWS, *training.ROWS]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    known = ", ".join(row.name for row in ROWS)
+    parser.add_argument("names", nargs="*", help=f"rows, whole or up to the slash (default: all): {known}")
+    parser.add_argument(
+        "--json", action="store_true", help="print a list of {name, ours, peer, ratio, target}"
+    )
+    arguments = parser.parse_args()
+    picks = {row.name: {row.name, row.name.split("/")[0]} for row in ROWS}
+    for name in set(arguments.names).difference(*picks.values()):
+        parser.error(f"no row is named {name}; there are {known}")
+
+    results = []
+    for row in ROWS:
+        if arguments.names and picks[row.name].isdisjoint(arguments.names):
+            continue
+        print(f"Timing {row.name} beside {row.peer}", file=sys.stderr)
+        with tempfile.TemporaryDirectory(prefix="blindspot-bench-") as folder:
+            ours, peer = measure(row, Path(folder))
+        results.append(
+            {"name": row.name, "ours": ours, "peer": peer, "ratio": peer / ours, "target": row.target}
+        )
+        if not arguments.json:
+            times = f"ours {ours:7.3f} s  {row.peer:>12} {peer:7.3f} s"
+            print(f"{row.name:<12} {times}  {peer / ours:5.2f}× (target {row.target:g}×)", flush=True)
+    if arguments.json:
+        print(json.dumps(results, indent=2))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BenchError as error:
+        sys.exit(f"error: {error}")

@@ -89,7 +89,8 @@ class Evaluator {
     }
     if (arguments_.report.empty()) return evaluation;
 
-    const std::vector<int> blocks = has_images_ ? frame_blocks(samples_, progress_) : lone_blocks();
+    const std::vector<int> blocks =
+        has_images_ ? frame_blocks(samples_, progress_) : separate_blocks(samples_.size());
     evaluation.diagnosis = diagnose(found, blocks);
     if (evaluation.baseline)
       evaluation.baseline->gain = measure_gain(samples_, before, found, classes_.size(), blocks, 0);
@@ -113,11 +114,6 @@ class Evaluator {
   Predictions detect(const fs::path& file) {
     if (!models_) models_ = load_models(arguments_.compute);
     return detect_samples(*models_->detector(file), samples_, classes_, kScoringMinScore, progress_);
-  }
-
-  std::vector<int> lone_blocks() const {
-    const std::vector<std::size_t> indices = all_indices(samples_.size());
-    return {indices.begin(), indices.end()};
   }
 
   Diagnosis diagnose(const Predictions& found, Blocks blocks) {

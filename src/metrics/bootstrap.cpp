@@ -27,6 +27,11 @@ double student_tail(double angle, std::size_t freedom) {
 
 }  // namespace
 
+std::vector<int> separate_blocks(std::size_t count) {
+  const std::vector<std::size_t> indices = all_indices(count);
+  return {indices.begin(), indices.end()};
+}
+
 Bootstrap::Bootstrap(Blocks blocks, std::span<const std::size_t> images, std::uint64_t seed)
     : image_count_(blocks.size()), seed_(seed) {
   std::map<int, std::vector<std::size_t>> members;

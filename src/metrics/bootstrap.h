@@ -9,6 +9,9 @@ namespace blindspot {
 /// resampled together.
 using Blocks = std::span<const int>;
 
+/// A block of its own for each of `count` images.
+std::vector<int> separate_blocks(std::size_t count);
+
 /// A difference in AP, with its 95% interval.
 struct Interval {
   double value = 0;

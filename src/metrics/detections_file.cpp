@@ -125,7 +125,7 @@ struct Reader {
 
   void read(const fs::path& file) {
     const simdjson::padded_memory_map text(file.c_str());
-    if (!text.is_valid()) throw Error("cannot read {}", file.string());
+    if (!text.is_valid()) throw Error("{} is empty, or not a file that can be read", file.string());
     json::parser parser;
     json::document document;
     json::array list;

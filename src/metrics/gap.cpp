@@ -68,18 +68,11 @@ std::optional<std::pair<double, double>> Gap::weighted_sides(Weights weights) co
 
 double Gap::variance(const Bootstrap& bootstrap) const {
   constexpr std::size_t kResamples = 200;
-  const bool slice_is_larger = share() > 0.5;
   std::vector<std::optional<double>> gaps(kResamples);
-  std::vector<std::optional<double>> larger_side(kResamples);
   bootstrap.resample(kResamples, [&](std::size_t number, Weights weights) {
-    const auto sides = weighted_sides(weights);
-    if (!sides) return;
-    gaps[number] = sides->second - sides->first;
-    larger_side[number] = slice_is_larger ? sides->first : sides->second;
+    if (const auto sides = weighted_sides(weights)) gaps[number] = sides->second - sides->first;
   });
-  // A few blocks can agree by luck, so the smaller side is held to vary at least as the larger one would at
-  // its size.
-  return std::max(bootstrap.variance(gaps), bootstrap.variance(larger_side) / std::min(share(), 1 - share()));
+  return bootstrap.variance(gaps);
 }
 
 }  // namespace blindspot

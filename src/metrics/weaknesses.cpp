@@ -44,7 +44,11 @@ class Judge {
   /// `pool` is the images that both sides of the gap lie in.
   Weakness judge(const Gap& gap, std::vector<Trait> traits, Indices images, const Indices& pool) const {
     const Bootstrap bootstrap(blocks_, pool, seed_);
-    const double variance = gap.variance(bootstrap);
+    // A few blocks can agree by luck, so the gap is held to vary at least as it would over independent
+    // images.
+    const Bootstrap by_image(separate_blocks(blocks_.size()), pool, seed_);
+    const double variance = std::max(gap.variance(bootstrap), gap.variance(by_image));
+    const bool recurs = Bootstrap(blocks_, gap.images(), seed_).block_count() > 1;
     const std::size_t freedom = std::max<std::size_t>(bootstrap.block_count(), 3) - 2;
     const Interval size = interval_around(gap.size(), variance, freedom);
     const double share = static_cast<double>(gap.objects()) / objects_;
@@ -58,7 +62,7 @@ class Judge {
             .ap_inside = inside,
             .ap_rest = rest,
             .at_stake = {share * size.value, share * size.low, share * size.high},
-            .significant = gap.size() > student_quantile(tail_, freedom) * std::sqrt(variance)};
+            .significant = recurs && gap.size() > student_quantile(tail_, freedom) * std::sqrt(variance)};
   }
 
  private:
@@ -167,7 +171,8 @@ std::vector<Weakness> find_weaknesses(std::span<const Sample> samples, const Pre
     consider(slice.trait, {std::move(matched[0]), std::move(matched[1])});
   }
   std::ranges::stable_sort(found, std::greater(), [](const Weakness& weakness) {
-    return std::pair(weakness.significant, weakness.at_stake.value);
+    const bool is_condition = weakness.kind == WeaknessKind::tag || weakness.kind == WeaknessKind::look;
+    return std::tuple(weakness.significant, weakness.significant && is_condition, weakness.at_stake.value);
   });
   return found;
 }

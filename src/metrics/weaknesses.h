@@ -42,8 +42,10 @@ struct Looks {
   std::span<const Look> training;
 };
 
-/// The significant weaknesses and then the others, each by the AP at stake. The images of a significant group
-/// are set aside before the next is sought, so that one cause is neither counted twice nor hides another.
+/// Significant tags and looks, the other significant weaknesses, and then the rest: each by the AP at stake.
+/// Tags and looks lead because their gap is the data's to close, while small or overlapping objects are
+/// harder for any detector. The images of a significant group are set aside before the next is sought, so
+/// that one cause is neither counted twice nor hides another.
 std::vector<Weakness> find_weaknesses(std::span<const Sample> samples, const Predictions& predictions,
                                       std::span<const std::string> classes, const Looks& looks, Blocks blocks,
                                       std::uint64_t seed);

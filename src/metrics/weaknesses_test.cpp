@@ -63,6 +63,19 @@ TEST_F(Diagnosis, NamesAClassASizeAndAPlace) {
               ElementsAre("objects near the left edge"));
 }
 
+TEST_F(Diagnosis, AConditionComesBeforeASizeWithMoreAtStake) {
+  for (std::size_t i = 0; i < 20; ++i) looks[i].brightness = 0.2;
+  diagnose([](std::size_t i, const Object& o) { return i < 20 ? 0.1 : o.box.width < 32 ? 0.3 : 0.9; });
+  EXPECT_EQ(found[0].value, "dark");
+  EXPECT_EQ(found[1].value, "small");
+  EXPECT_GT(found[1].at_stake.value, found[0].at_stake.value);
+}
+
+TEST_F(Diagnosis, OneBadBlockOfFramesIsNotSignificant) {
+  for (std::size_t i = 0; i < 10; ++i) samples[i].tags["sky"] = "snow";
+  EXPECT_THAT(diagnose([](std::size_t i, auto&) { return i < 10 ? 0.1 : 0.9; }), IsEmpty());
+}
+
 TEST_F(Diagnosis, ThreeImagesMakeNoFinding) {
   for (const std::size_t i : {0, 50, 100}) samples[i].tags["sky"] = "snow";
   EXPECT_THAT(diagnose([&](std::size_t i, auto&) { return samples[i].tags.empty() ? 0.9 : 0; }), IsEmpty());

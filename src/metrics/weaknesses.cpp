@@ -168,7 +168,9 @@ std::vector<Weakness> find_weaknesses(std::span<const Sample> samples, const Pre
   for (const BoxSlice& slice : box_slices) {
     const std::array<Scope, 2> sides{slice.scope, std::not_fn(slice.scope)};
     std::vector<Matches> matched = match(samples, predictions, classes.size(), sides);
-    consider(slice.trait, {std::move(matched[0]), std::move(matched[1])});
+    const Gap gap(std::move(matched[0]), std::move(matched[1]));
+    // Where most objects are is no blind spot; its gap shows only that the few elsewhere are easy.
+    if (slice.trait.kind != WeaknessKind::place || gap.share() <= 0.5) consider(slice.trait, gap);
   }
   std::ranges::stable_sort(found, std::greater(), [](const Weakness& weakness) {
     const bool is_condition = weakness.kind == WeaknessKind::tag || weakness.kind == WeaknessKind::look;

@@ -58,6 +58,14 @@ void sharpen(cv::Mat& pixels, double radius, double amount) {
   cv::addWeighted(pixels, 1 + amount, soft, -amount, 0, pixels);
 }
 
+/// A denoiser takes faint detail for noise, and wipes it out with the rest.
+void wipe_faint_detail(cv::Mat& pixels, double radius, int levels) {
+  cv::Mat soft;
+  cv::GaussianBlur(pixels, soft, {}, radius);
+  const cv::Scalar reach = cv::Scalar::all(levels);
+  pixels = cv::min(cv::max(soft, cv::Mat(pixels - reach)), cv::Mat(pixels + reach));
+}
+
 void compress(cv::Mat& pixels, int quality) {
   std::vector<uchar> bytes;
   cv::imencode(".jpg", pixels, bytes, {cv::IMWRITE_JPEG_QUALITY, quality});
@@ -101,6 +109,10 @@ cv::Mat develop(Stage& stage, const Camera& camera) {
   if (camera.noise > 0) add_noise(stage, camera.noise);
   if (camera.wide_range) roll_off(stage.light, random.uniform(0.4, 0.8));
   cv::Mat pixels = to_srgb(stage.light);
+  if (camera.smears) {
+    const double radius = unit * random.uniform(1.5, 3.5);
+    wipe_faint_detail(pixels, radius, random.uniform(1, 5));
+  }
   if (camera.wide_range) {
     const double radius = unit * random.uniform(2.5, 5);
     sharpen(pixels, radius, random.uniform(0.2, 0.9));

@@ -40,12 +40,21 @@ void dim_body(Stage& stage, const Box& box, double amount) {
   if (inside.empty() || inside == area) return;
   const cv::Scalar around =
       (cv::sum(stage.light(area)) - cv::sum(stage.light(inside))) / (1.0 * area.area() - inside.area());
-  const float ground = std::max(0.01F, luminance(Colour(around[0], around[1], around[2])));
+  const Colour ground_colour(around[0], around[1], around[2]);
+  const float ground = std::max(0.01F, luminance(ground_colour));
   const float squeeze = amount * random.uniform(0.1, 1);
   const float lift = amount * random.uniform(0, 0.45) * ground;
   const float fade = stage.may_recolour ? amount * random.uniform(0.2, 0.9) : 0;
   // Seen against the lit ground, many are mere silhouettes.
   const float shade = std::pow(random.log_uniform(0.12, 1), amount);
+  // Dark paint shows next to nothing of its own, but for lamps mirrored in a patch of its brightest edges.
+  // Far away, the lit ground behind still outlines it.
+  const float near = ramp(box.width / stage.small_size, 1.2F, 3);
+  const float vanish = random.chance(0.45 * amount * near) ? random.uniform(0.4, 0.85) : 0;
+  const Box gleaming = grown(box, -0.25).moved(box.width * random.uniform(-0.35, 0.35), box.height * random.uniform(-0.35, 0.2));
+  const float gleam = random.chance(0.5 * amount) ? random.uniform(1, 5) : 0;
+  cv::Mat3f soft;
+  if (gleam > 0) cv::GaussianBlur(stage.light(area), soft, {}, std::max(1.0, box.width / 40));
   for (int y = area.y; y < area.br().y; ++y) {
     const float upper = squeeze * (0.4F + 0.6F * ramp(y, box.bottom(), box.centre_y()));
     for (int x = area.x; x < area.br().x; ++x) {
@@ -57,7 +66,9 @@ void dim_body(Stage& stage, const Box& box, double amount) {
       const float differs = ramp(std::abs(level - ground) / (level + ground), 0.08F, 0.3F);
       const float within = roundness(grown(box, 0.02), x + 0.5, y + 0.5, 0.3F);
       const float body = std::max(within * differs, roundness(grown(box, -0.17), x + 0.5, y + 0.5, 0.6F));
-      pixel = mix(pixel, dim, within) * std::lerp(1.0F, shade, body);
+      const float ridge = gleam > 0 ? ramp(level / luminance(soft(y - area.y, x - area.x) + grey(0.01)), 1.25F, 2) : 0;
+      pixel = mix(mix(pixel, dim, within), ground_colour, vanish * within) * std::lerp(1.0F, shade, body * (1 - vanish / 2));
+      if (ridge > 0) pixel += grey(gleam * ridge * ground * within * roundness(gleaming, x + 0.5, y + 0.5, 0.6F));
     }
   }
 }
@@ -106,12 +117,12 @@ void expose(Field& gain, const Stage& stage, double level) {
 /// Lamplight scattered by the air and the lens, with a mean of `level`.
 Field night_haze(const Stage& stage, const Colour& colour, double level) {
   Random& random = stage.random;
-  Field field(stage.size(), colour.mul(stage.white_balance(-0.1, 0.12)) * random.uniform(0.05, 0.4));
+  Field field(stage.size(), colour.mul(stage.white_balance(-0.15, 0.18)) * random.uniform(0.05, 0.4));
   for (int left = 2 + random.index(2); left > 0; --left) {
     const double radius = stage.span() * random.uniform(0.2, 0.55);
     const Point centre =
         stage.vanishing_point && random.chance(0.4) ? *stage.vanishing_point : anywhere(stage);
-    field.add({centre, radius, radius, colour.mul(stage.white_balance(0, 0.12))});
+    field.add({centre, radius, radius, colour.mul(stage.white_balance(-0.1, 0.25))});
   }
   field.cells *= level / field.mean();
   return field;
@@ -145,7 +156,7 @@ void make_night(Stage& stage, double amount) {
 
   if (domain.outdoors) {
     darken_sky(stage, random.log_uniform(0.7, 5));
-    const double dimming = random.uniform(0.4, 1) * (1 - 0.8 * nearness);
+    const double dimming = random.uniform(0.25, 1) * (1 - 0.8 * nearness);
     for (const Object& object : stage.objects) dim_body(stage, object.box, dimming);
     saturate(stage, random.uniform(0.5, 1));
   }

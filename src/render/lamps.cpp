@@ -28,6 +28,17 @@ void add_lamp(Lighting& lighting, const Look& look, const Blob& face) {
   lighting.halos.push_back({face.centre, 2 * face.radius_x, 2 * face.radius_y, colour * (0.09 * look.bloom)});
 }
 
+/// A lamp unit near enough to show its several bulbs, in a row along `slant`.
+void add_cluster(Lighting& lighting, const Look& look, const Blob& face, Point slant) {
+  lighting.halos.push_back({face.centre, 2.2 * face.radius_x, 2.2 * face.radius_y, face.colour * (0.05 * look.power * look.bloom)});
+  for (const double along : {-1.0, 0.0, 1.0}) {
+    const double radius = face.radius_x * (0.55 - 0.15 * along);
+    add_lamp(lighting, look,
+             {{face.centre.x + along * slant.x * face.radius_x, face.centre.y + along * slant.y * face.radius_x}, radius, radius,
+              face.colour * (0.8 - 0.35 * along)});
+  }
+}
+
 /// The part of a box, flush with one side or all of it, whose lower half is most like its own mirror image.
 std::optional<Box> most_symmetric_part(const Box& box, const cv::Mat3f& light) {
   constexpr int kColumns = 40;
@@ -98,7 +109,7 @@ void add_beam(Lighting& lighting, const Stage& stage, const Look& look, const Bo
     lighting.pools.push_back({{end.centre_x() + slant * reach * along, end.bottom() + reach * along},
                               radius,
                               0.65 * reach,
-                              light * random.log_uniform(0.8, 5)});
+                              light * random.log_uniform(1, 9)});
   }
   const double radius = 1.5 * std::min(end.width, 0.2 * stage.span());
   lighting.haze.push_back({{end.centre_x(), end.bottom()}, radius, radius, light * (0.022 * look.bloom)});
@@ -122,7 +133,7 @@ void add_markers(Lighting& lighting, const Look& look, const Box& end, const Lam
 
 /// Other lamps, mirrored in paint and glass.
 void add_glints(Lighting& lighting, const Look& look, const Box& box, Random& random) {
-  for (int left = random.index(4); left > 0; --left) {
+  for (int left = random.index(3); left > 0; --left) {
     const Point at{box.x + box.width * random.uniform(0.12, 0.88),
                    box.y + box.height * random.uniform(0.15, 0.85)};
     const double radius = look.least_radius + std::min(3 * look.least_radius, 0.02 * box.width);
@@ -147,17 +158,25 @@ void light_object(Lighting& lighting, const Stage& stage, const Look& look, cons
   const double spread = lamps.spread.draw(random) * end.width;
   const double y = end.bottom() - lamps.height.draw(random) * end.height;
   const double middle = end.centre_x() + random.normal(0, 0.025) * end.width;
+  const bool clustered = radius > 2.2 * look.least_radius && random.chance(0.6);
+  const double sweep = random.uniform(0, oncoming ? 1.2 : 1.6);  // Of each unit, from level towards upright.
+  const double tilt = random.normal(0, 0.04);                    // Of the row of lamps.
   const bool fog_lamps = oncoming && random.chance(0.2);
   const double streak = stage.wet             ? random.uniform(0.015, 0.05)
                         : random.chance(0.55) ? random.uniform(0, 0.018)
                                               : 0;
   if (end.bottom() < stage.light.rows - 1.5 || random.chance(0.4)) {  // Else its lamps are below the picture.
     for (int i = 0; i < lamps.count; ++i) {
-      const Point at{middle + spread * ((lamps.count > 1 ? i / (lamps.count - 1.0) : random.uniform()) - 0.5),
-                     y};
+      const double offset = spread * ((lamps.count > 1 ? i / (lamps.count - 1.0) : random.uniform()) - 0.5);
+      const Point at{middle + offset, y + tilt * offset};
       if (behind_another(at, object, stage)) continue;
       const Colour light = colour * (power * random.uniform(0.75, 1.25));
-      add_lamp(lighting, look, {at, radius, radius * flatness, light});
+      const Blob face{at, radius, radius * flatness, light};
+      if (clustered) {
+        add_cluster(lighting, look, face, {std::copysign(std::cos(sweep), offset), -std::sin(sweep)});
+      } else {
+        add_lamp(lighting, look, face);
+      }
       if (fog_lamps)
         add_lamp(lighting, look, {{at.x, (y + end.bottom()) / 2}, 0.6 * radius, 0.6 * radius, light * 0.6});
       if (streak > 0)

@@ -15,7 +15,7 @@ namespace {
 using enum Condition;
 
 /// Raise it with any change to what is drawn.
-constexpr int kVersion = 2;
+constexpr int kVersion = 3;
 
 /// A scene with what its words left open filled in, and what is forbidden taken out.
 struct Recipe {

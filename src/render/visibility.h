@@ -9,7 +9,7 @@ namespace blindspot {
 /// Scores: "visibility", the mean over objects from 0 to 1, and "lost", the share of them that is not seen.
 class VisibilityGate : public Gate {
  public:
-  std::string fingerprint() const override { return "visibility 1"; }
+  std::string fingerprint() const override { return "visibility 2"; }
   Judgement judge(Generated& made) const override;
 };
 

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/usage.h"
 #include "core/error.h"
 
 namespace {
@@ -38,7 +39,7 @@ int main(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    console.fail(error.what());
+    console.fail(explain(app, error));
     return kWrongUsage;
   } catch (const UsageError& error) {
     console.fail(error.what());

@@ -93,11 +93,13 @@ void make_splits(Plan& plan, std::span<const Side> wanted, std::uint64_t seed) {
   }
 }
 
+bool has_labels(std::span<const Sample> samples) {
+  return std::ranges::any_of(
+      samples, [](const Sample& sample) { return !std::ranges::all_of(sample.objects, &Object::ignore); });
+}
+
 void require_training_labels(const Dataset& dataset) {
-  const auto labelled = [](const Sample& sample) {
-    return !std::ranges::all_of(sample.objects, &Object::ignore);
-  };
-  if (std::ranges::none_of(dataset.train, labelled)) throw Error("the train split has no labelled image");
+  if (!has_labels(dataset.train)) throw Error("the train split has no labelled image");
 }
 
 }  // namespace
@@ -107,7 +109,13 @@ std::vector<std::string> prepare_for_training(Dataset& dataset, const SplitOptio
   require_training_labels(dataset);
   Plan plan;
   for (const Side side : {Side::train, Side::val, Side::test}) {
-    for (const Sample& sample : dataset.split(name_of(side))) plan.samples.push_back(&sample);
+    const std::vector<Sample>& samples = dataset.split(name_of(side));
+    // Many datasets publish their test images without the labels. Such a split can judge nothing.
+    if (!samples.empty() && !has_labels(samples)) {
+      plan.notes.push_back(fmt::format("left out the {} split, which has no labels", name_of(side)));
+      continue;
+    }
+    for (const Sample& sample : samples) plan.samples.push_back(&sample);
     plan.sides.resize(plan.samples.size(), side);
   }
   plan.prints = fingerprints_or_fail(plan.samples, progress);

@@ -17,7 +17,8 @@ struct SplitOptions {
 
 /// Makes a dataset fit to train on and to be judged by. Decodes every image and sets its digest; drops from
 /// train what duplicates val or test, and from val what duplicates test; and takes missing splits out of
-/// train, keeping neighbouring frames and duplicates on one side. Reads no label of val or test.
+/// train, keeping neighbouring frames and duplicates on one side. A split without a single box
+/// counts as missing; beyond that, no label of val or test is read.
 /// Returns a sentence for each thing that it changed, which it also says through `progress`.
 std::vector<std::string> prepare_for_training(Dataset& dataset, const SplitOptions& options,
                                               Progress& progress);

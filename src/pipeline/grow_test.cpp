@@ -193,6 +193,13 @@ TEST_F(Grow, TestLabelsChangeNoDecision) {
   EXPECT_EQ(read_file(options.out / "detector.safetensors"), detector);
 }
 
+TEST_F(Grow, AnUnlabelledTestSplitCountsAsMissing) {
+  for (Sample& sample : data.test) sample.objects.clear();
+  const Summary summary = run();
+  EXPECT_GT(summary.test.objects, 0);
+  EXPECT_THAT(summary.notes, testing::Contains(testing::HasSubstr("has no labels")));
+}
+
 TEST_F(Grow, NeverHandsBackWhatValidationRatesLower) {
   models.grown_threshold = kSeesNothing;
   const Summary summary = run();

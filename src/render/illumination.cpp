@@ -51,7 +51,9 @@ void dim_body(Stage& stage, const Box& box, double amount) {
   // Far away, the lit ground behind still outlines it.
   const float near = ramp(box.width / stage.small_size, 1.2F, 3);
   const float vanish = random.chance(0.45 * amount * near) ? random.uniform(0.4, 0.85) : 0;
-  const Box gleaming = grown(box, -0.25).moved(box.width * random.uniform(-0.35, 0.35), box.height * random.uniform(-0.35, 0.2));
+  const Box gleaming =
+      grown(box, -0.25)
+          .moved(box.width * random.uniform(-0.35, 0.35), box.height * random.uniform(-0.35, 0.2));
   const float gleam = random.chance(0.5 * amount) ? random.uniform(1, 5) : 0;
   cv::Mat3f soft;
   if (gleam > 0) cv::GaussianBlur(stage.light(area), soft, {}, std::max(1.0, box.width / 40));
@@ -66,9 +68,12 @@ void dim_body(Stage& stage, const Box& box, double amount) {
       const float differs = ramp(std::abs(level - ground) / (level + ground), 0.08F, 0.3F);
       const float within = roundness(grown(box, 0.02), x + 0.5, y + 0.5, 0.3F);
       const float body = std::max(within * differs, roundness(grown(box, -0.17), x + 0.5, y + 0.5, 0.6F));
-      const float ridge = gleam > 0 ? ramp(level / luminance(soft(y - area.y, x - area.x) + grey(0.01)), 1.25F, 2) : 0;
-      pixel = mix(mix(pixel, dim, within), ground_colour, vanish * within) * std::lerp(1.0F, shade, body * (1 - vanish / 2));
-      if (ridge > 0) pixel += grey(gleam * ridge * ground * within * roundness(gleaming, x + 0.5, y + 0.5, 0.6F));
+      const float ridge =
+          gleam > 0 ? ramp(level / luminance(soft(y - area.y, x - area.x) + grey(0.01)), 1.25F, 2) : 0;
+      pixel = mix(mix(pixel, dim, within), ground_colour, vanish * within) *
+              std::lerp(1.0F, shade, body * (1 - vanish / 2));
+      if (ridge > 0)
+        pixel += grey(gleam * ridge * ground * within * roundness(gleaming, x + 0.5, y + 0.5, 0.6F));
     }
   }
 }

@@ -30,12 +30,16 @@ void add_lamp(Lighting& lighting, const Look& look, const Blob& face) {
 
 /// A lamp unit near enough to show its several bulbs, in a row along `slant`.
 void add_cluster(Lighting& lighting, const Look& look, const Blob& face, Point slant) {
-  lighting.halos.push_back({face.centre, 2.2 * face.radius_x, 2.2 * face.radius_y, face.colour * (0.05 * look.power * look.bloom)});
+  lighting.halos.push_back({face.centre, 2.2 * face.radius_x, 2.2 * face.radius_y,
+                            face.colour * (0.05 * look.power * look.bloom)});
   for (const double along : {-1.0, 0.0, 1.0}) {
     const double radius = face.radius_x * (0.55 - 0.15 * along);
-    add_lamp(lighting, look,
-             {{face.centre.x + along * slant.x * face.radius_x, face.centre.y + along * slant.y * face.radius_x}, radius, radius,
-              face.colour * (0.8 - 0.35 * along)});
+    add_lamp(
+        lighting, look,
+        {{face.centre.x + along * slant.x * face.radius_x, face.centre.y + along * slant.y * face.radius_x},
+         radius,
+         radius,
+         face.colour * (0.8 - 0.35 * along)});
   }
 }
 

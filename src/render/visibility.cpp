@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kPatchSide = 32;
 constexpr double kVisible = 0.25;       // The score from which an object counts as seen.
-constexpr double kClearContrast = 10;    // In grey levels: structure this strong is plain to see.
+constexpr double kClearContrast = 10;   // In grey levels: structure this strong is plain to see.
 constexpr double kMostLostShare = 0.4;  // Of the objects, or of their area.
 
 /// The detail in a box, at the coarse scale that a detector works at, less the broad shading.

@@ -1,0 +1,127 @@
+#include <sys/wait.h>
+
+#include "core/json.h"
+#include "dataset/image.h"
+#include "render/demo.h"
+#include "testing/support.h"
+
+namespace blindspot {
+namespace {
+
+using testing::HasSubstr;
+
+/// The smallest run that goes through every stage, with no download.
+constexpr std::string_view kSmallGrow =
+    "grow data --model yolo11n --size 96 --steps 6 --count 24 --threads 1";
+
+/// Runs the executable as a user would, in a folder that holds the demo's dataset as `data`.
+class Commands : public testing::Test {
+ protected:
+  struct Result {
+    int status;
+    std::string out, err;
+  };
+
+  void SetUp() override { draw_demo(folder / "data", 0); }
+
+  Result run(std::string_view arguments, std::string_view before = "") const {
+    const std::string line = fmt::format("cd '{}' && {} '{}' {} >out.txt 2>err.txt", folder.path().string(),
+                                         before, BLINDSPOT_EXECUTABLE, arguments);
+    const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor)
+    return {WEXITSTATUS(status), read_file(folder / "out.txt"), read_file(folder / "err.txt")};
+  }
+
+  Json json(std::string_view arguments) const {
+    const Result result = run(fmt::format("{} --json", arguments));
+    EXPECT_EQ(result.status, 0) << result.err;
+    return Json::parse(result.out);
+  }
+
+  void expect_refusal(std::string_view arguments, int status, const std::string& named) const {
+    const Result result = run(arguments);
+    EXPECT_EQ(result.status, status) << arguments;
+    EXPECT_THAT(result.err, HasSubstr(named));
+    EXPECT_EQ(std::ranges::count(result.err, '\n'), 1) << result.err;
+    EXPECT_FALSE(fs::exists(folder / "run")) << arguments;
+  }
+
+  fs::path images(const char* split) const { return fs::path("data") / split / "images"; }
+
+  TempFolder folder;
+};
+
+TEST_F(Commands, BadInputGetsOneLineThatNamesIt) {
+  expect_refusal("grow absent.yaml --out run", 1, "absent.yaml");
+  expect_refusal("grow data --out run --runds 2", 2, "--runds; did you mean --rounds?");
+  expect_refusal("grow data --output run", 2, "--output");
+  expect_refusal("grow data --out run --want 'night, hail storm'", 2, "hail storm");
+  expect_refusal("grow data --out run --want night --forbid night", 2, "night");
+  expect_refusal("grow data --out run --time 20", 2, "20m");
+  expect_refusal("gorw data --out run", 2, "gorw");
+  expect_refusal("predict absent.safetensors data", 1, "absent.safetensors");
+  fs::create_directory(folder / "nothing");
+  expect_refusal("train nothing --out run", 1, "nothing");
+
+  const fs::path image = fs::directory_iterator(folder / images("val"))->path();
+  write_file(image, read_file(image).substr(0, 900));
+  expect_refusal("grow data --out run", 1, image.filename());
+}
+
+TEST_F(Commands, AFolderThatHoldsSomethingElseIsLeftAlone) {
+  write_file(folder / "mine/summary.json", "mine");
+  for (const char* command :
+       {"grow data", "grow data --preview", "train data", "demo", "convert data --to coco"}) {
+    expect_refusal(fmt::format("{} --out mine", command), 1, "mine");
+  }
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder / "mine"), {}), 1);
+  EXPECT_EQ(read_file(folder / "mine/summary.json"), "mine");
+}
+
+TEST_F(Commands, OfflineWithNothingCachedSaysWhatToFetch) {
+  const Result result = run("grow data --out run", "HF_HUB_OFFLINE=1 HF_HUB_CACHE=cache");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("timm/resnet18.a1_in1k/resolve/main/model.safetensors"));
+}
+
+TEST_F(Commands, PreviewWritesASheetAndTrainsNothing) {
+  EXPECT_GT(read_image(folder / json("grow data --out run --preview")["preview"].get<std::string>()).cols,
+            1000);
+  EXPECT_FALSE(fs::exists(folder / "run/work"));
+}
+
+TEST_F(Commands, AKilledRunEndsAsAnUnbrokenOne) {
+  const Json summary = json(fmt::format("{} --out whole", kSmallGrow));
+  EXPECT_EQ(summary["format"], 1);
+  EXPECT_EQ(summary["arms"]["real_only"]["steps"], 12);
+  EXPECT_THAT(read_file(folder / "whole/report.html"), HasSubstr("real_only"));
+
+  const std::string broken = fmt::format("{} --out broken", kSmallGrow);
+  int kills = 0;
+  for (double patience = 0.8;
+       run(broken, fmt::format("timeout --foreground -s KILL {}", patience)).status == 137; patience *= 1.25)
+    ++kills;
+  EXPECT_GT(kills, 0);
+  for (const auto& entry : fs::recursive_directory_iterator(folder / "whole")) {
+    const fs::path name = entry.path().lexically_relative(folder / "whole");
+    if (entry.is_directory() || name == kLedgerName) continue;
+    EXPECT_TRUE(read_file(entry.path()) == read_file(folder / "broken" / name)) << name;
+  }
+}
+
+TEST_F(Commands, APretrainedDetectorLearnsAndPredictGivesTheBoxesThatEvalScores) {
+  const Result trained = run("train data --out run --size 160 --epochs 5 --json");
+  if (trained.err.find("cannot get model.safetensors") != std::string::npos && std::getenv("CI") == nullptr) {
+    GTEST_SKIP() << "needs timm/resnet18.a1_in1k";
+  }
+  ASSERT_EQ(trained.status, 0) << trained.err;
+  const double ap = Json::parse(trained.out)["val_AP"];
+  EXPECT_GT(ap, 0.1);
+
+  write_file(folder / "boxes.json",
+             json(fmt::format("predict run {} --min-score 0.001", images("val").string())).dump());
+  EXPECT_NEAR(json("eval data --split val --detections boxes.json")["AP"], ap, 1e-9);
+  EXPECT_NEAR(json("eval data --split val --detector run/detector.safetensors")["AP"], ap, 1e-9);
+}
+
+}  // namespace
+}  // namespace blindspot

@@ -40,7 +40,8 @@ Summary prove(const Run& run, const Dataset& dataset, const Grown& grown, const 
     summary.arms.push_back({contender.arm, static_cast<int>(contender.losses.size()),
                             contender.detector.file.lexically_relative(run.workspace.folder()),
                             score(dataset.test, found, summary.classes), contender.val_ap,
-                            smoothed(contender.losses)});
+                            smoothed(contender.losses), find_mistakes(dataset.test, found),
+                            score_hard_objects(dataset.test, predictions.at(grown.arms.front().arm), found, summary.classes.size())});
   }
   summary.gain =
       measure_gain(dataset.test, predictions.at(summary.control), predictions.at(to_string(ArmKind::grown)),

@@ -66,7 +66,7 @@ Body resnet(const Scope& scope) {
   std::int64_t channels = 0;
   const Layer start =
       chain({stem(pretrained.learning(false), channels),
-             stage((getenv("NFZ") ? pretrained : pretrained.learning(false)) / "layer1", channels, 1)});
+             stage(pretrained / "layer1", channels, 1)});
   Body body;
   std::array<Layer, 3> stages;
   for (int level = 0; level < 3; ++level) {

@@ -47,7 +47,7 @@ def random_labels(counts):
     return torch.cat([images, torch.randint(CLASSES, images.shape), corners, corners + sizes], 1)
 
 
-@pytest.mark.parametrize("seed, counts", enumerate([[1], [0, 0], [3, 0, 12], [40, 25], [7, 7, 7, 7]]))
+@pytest.mark.parametrize("seed, counts", list(enumerate([[1], [0, 0], [3, 0, 12], [40, 25], [7, 7, 7, 7]])))
 def test_loss_and_its_gradients(ours, criterion, seed, counts):
     torch.manual_seed(seed)
     anchors = sum(HEIGHT * WIDTH // stride**2 for stride in (8, 16, 32))
@@ -55,7 +55,9 @@ def test_loss_and_its_gradients(ours, criterion, seed, counts):
     logits = (2 * torch.randn(len(counts), anchors, CLASSES) - 4).requires_grad_()
     labels = random_labels(counts)
 
-    got = ours("loss", {"sides": sides, "logits": logits, "labels": labels, "size": torch.tensor([HEIGHT, WIDTH])})
+    got = ours(
+        "loss", {"sides": sides, "logits": logits, "labels": labels, "size": torch.tensor([HEIGHT, WIDTH])}
+    )
     terms = their_loss(criterion, sides, logits, labels)
     terms.sum().backward()
     torch.testing.assert_close(got["terms"], terms, atol=1e-4, rtol=1e-6)

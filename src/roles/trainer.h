@@ -20,7 +20,7 @@ struct Recipe {
   /// Whether a ResNet keeps its fourth stage: three quarters of its weights, which only large objects need.
   bool deep = true;
   int batch = 8;
-  double learning_rate = 1e-3;
+  double learning_rate = 2.5e-3;
   double mosaic = 0.5;  ///< The chance that a window is made of four images.
   double mixup = 0;     ///< The chance that two windows are blended.
   bool mirror = true;

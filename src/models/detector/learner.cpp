@@ -13,7 +13,6 @@ namespace blindspot {
 namespace {
 
 constexpr double kWeightDecay = 0.05;
-const double kBackboneRate = getenv("BR") ? atof(getenv("BR")) : 0.5;
 constexpr int kAverageEvery = 4;
 
 /// A short warm-up, then half a cosine down to a fiftieth.
@@ -22,16 +21,13 @@ double schedule(int step, int steps) {
   return warm_up * (0.51 + 0.49 * std::cos(std::numbers::pi * step / steps));
 }
 
-/// Pretrained tensors move more slowly, and only filters decay.
+/// Only filters decay.
 std::vector<nn::ParameterGroup> parameter_groups(const nn::Weights& weights) {
-  std::vector<nn::ParameterGroup> groups{
-      {{}, 1, 0}, {{}, 1, kWeightDecay}, {{}, kBackboneRate, 0}, {{}, kBackboneRate, kWeightDecay}};
+  nn::ParameterGroup filters{.weight_decay = kWeightDecay}, others;
   for (const auto& [name, tensor] : weights.tensors) {
-    if (!tensor.requires_grad()) continue;
-    groups[(name.starts_with(nn::kBackbonePrefix) ? 2 : 0) + (tensor.dim() > 1 ? 1 : 0)].parameters.push_back(
-        tensor);
+    if (tensor.requires_grad()) (tensor.dim() > 1 ? filters : others).parameters.push_back(tensor);
   }
-  return groups;
+  return {filters, others};
 }
 
 }  // namespace

@@ -92,7 +92,7 @@ TEST_F(Commands, PreviewWritesASheetAndTrainsNothing) {
 TEST_F(Commands, AKilledRunEndsAsAnUnbrokenOne) {
   const Json summary = json(fmt::format("{} --out whole", kSmallGrow));
   EXPECT_EQ(summary["format"], 1);
-  EXPECT_EQ(summary["arms"]["real_only"]["steps"], 12);
+  EXPECT_EQ(summary["arms"]["real_only"]["steps"], 9);
   EXPECT_THAT(read_file(folder / "whole/report.html"), HasSubstr("real_only"));
 
   const std::string broken = fmt::format("{} --out broken", kSmallGrow);

@@ -66,7 +66,7 @@ void add_shared_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--rounds", options.rounds, "Rounds of making images and retraining")
       ->check(CLI::Range(1, 100))
       ->group("Plan");
-  command.add_option("--steps", options.steps, "Training steps of the baseline, and of each round")
+  command.add_option("--steps", options.steps, "Training steps of a round; the baseline gets half")
       ->check(CLI::Range(1, 10'000'000))
       ->group("Plan");
   command.add_option("--count", options.count, "Synthetic images to keep in each round")
@@ -130,6 +130,14 @@ void add_grow(CLI::App& app, Progress& progress) {
   add_choice(command, "--select", options.selection,
              {{"band", Selection::band}, {"loss", Selection::loss}, {"random", Selection::random}},
              "Keep the images of middling loss, of highest loss, or any")
+      ->group("Images");
+  add_choice(command, "--strategy", options.strategy,
+             {{"naive", Strategy::naive}, {"manual", Strategy::manual}, {"automatic", Strategy::automatic}},
+             "Prompts by lot, from templates aimed at the weaknesses, or from a language model tuned by DPO")
+      ->group("Images");
+  command.add_option("--rephraser", options.rephraser, "That model's Hugging Face id or folder")
+      ->group("Images");
+  command.add_option("--domain", options.domain, "What the images are of, in a few words, for that model")
       ->group("Images");
   command
       .add_option("--domain-preset", options.domain_preset,

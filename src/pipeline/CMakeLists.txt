@@ -1,1 +1,1 @@
-blindspot_library(pipeline LINKS metrics render report roles workspace)
+blindspot_library(pipeline LINKS metrics render report roles text workspace)

@@ -5,7 +5,7 @@ namespace {
 
 /// Variety counts as a weakness with this much AP at stake, and never gets less than its least share.
 constexpr double kVarietyStake = 0.01;
-constexpr double kLeastLightVariety = 0.25, kLeastLayoutVariety = 0.5;
+constexpr double kLeastLightVariety = 0.2, kLeastLayoutVariety = 0.5;
 /// What a weakness counts for while it may be chance.
 constexpr double kUnprovenWeight = 0.25;
 constexpr double kWantedShare = 0.5;
@@ -38,6 +38,20 @@ std::optional<Scene> remedy(const Weakness& weakness, const std::vector<std::str
   return std::nullopt;
 }
 
+/// Roughly the AP that new images could win back.
+double worth(const Weakness& weakness, std::size_t image_count, std::size_t class_count) {
+  const double gap = std::max(0.0, weakness.ap_rest - weakness.ap_inside);
+  // Small or crowded objects are hard for any detector, however many it has seen.
+  double ap = 0.2 * weakness.at_stake.value;
+  if (weakness.kind == WeaknessKind::category) {
+    ap = gap / class_count;  // AP weighs all classes alike, however rare.
+  } else if (weakness.kind == WeaknessKind::tag || weakness.kind == WeaknessKind::look) {
+    // The more of its AP a detector loses in some images, the surer it is that training lacks their like.
+    ap = gap * weakness.images.size() / image_count * gap / std::max(weakness.ap_rest, kVarietyStake);
+  }
+  return weakness.significant ? ap : kUnprovenWeight * ap;
+}
+
 bool is_layout(const Scene& scene) {
   return scene.conditions.empty() || changes_layout(scene.conditions.begin()->first);
 }
@@ -65,14 +79,14 @@ bool changes_layout(Condition condition) {
          condition == fisheye;
 }
 
-Budget share_budget(std::span<const Weakness> weaknesses, const std::vector<std::string>& classes,
-                    const ConditionChoice& conditions) {
+Budget share_budget(std::span<const Weakness> weaknesses, std::size_t image_count,
+                    const std::vector<std::string>& classes, const ConditionChoice& conditions) {
   Budget budget;
   for (const Weakness& weakness : weaknesses) {
     budget.targets.push_back({weakness});
     const std::optional<Scene> scene = remedy(weakness, classes, conditions);
-    if (!scene) continue;
-    const double stake = weakness.at_stake.value * (weakness.significant ? 1 : kUnprovenWeight);
+    const double stake = worth(weakness, image_count, classes.size());
+    if (!scene || stake <= 0) continue;
     (is_layout(*scene) ? budget.layout : budget.light).push_back({weakness.words, *scene, stake});
   }
 

@@ -28,8 +28,9 @@ struct ConditionChoice {
 
 bool changes_layout(Condition condition);
 
-/// Shares in proportion to the AP at stake, keeping a part for variety.
-Budget share_budget(std::span<const Weakness> weaknesses, const std::vector<std::string>& classes,
-                    const ConditionChoice& conditions);
+/// Shares in proportion to the AP that could be won on the `image_count` validation images, keeping a part
+/// for variety.
+Budget share_budget(std::span<const Weakness> weaknesses, std::size_t image_count,
+                    const std::vector<std::string>& classes, const ConditionChoice& conditions);
 
 }  // namespace blindspot

@@ -14,7 +14,8 @@ namespace {
 Plan stored_plan(const Run& run, const Dataset& dataset, const GrowOptions& options) {
   const Recipe recipe = fit_recipe(options.training, dataset.train, run.models);
   Json inputs{recipe, fingerprint(dataset.train), options.steps, options.count};
-  if (options.seconds) inputs.push_back({*options.seconds, options.rounds, options.controls});
+  if (options.seconds)
+    inputs.push_back({*options.seconds, options.rounds, options.controls, options.strategy});
   return run.workspace.once({"plan", inputs}, [&] {
     return make_plan(dataset, recipe, options, *run.models.trainer(), run.progress);
   });
@@ -24,7 +25,12 @@ Plan stored_plan(const Run& run, const Dataset& dataset, const GrowOptions& opti
 
 Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progress& progress) {
   std::vector<std::string> notes = prepare_for_training(dataset, {.seed = options.seed}, progress);
-  const Renderer renderer = make_renderer(dataset, options);
+  // Train-D and train-R part as a validation split would, with neighbouring frames on one side.
+  Dataset parts{.classes = dataset.classes, .train = dataset.train};
+  if (Progress silent; options.strategy == Strategy::automatic) {
+    prepare_for_training(parts, {.seed = derive_seed(options.seed, "train-R"), .make_test = false}, silent);
+  }
+  const Renderer renderer = make_renderer(parts.train, dataset.class_names(), options);
   const VisibilityGate gate;
 
   Workspace workspace(options.out, options.command);
@@ -35,8 +41,8 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
 
   // What makes the decisions never holds the test split.
   std::vector<Sample> test = std::exchange(dataset.test, {});
-  const Grown grown =
-      run_rounds(run, dataset, plan, {renderer, gate, choose_conditions(renderer, options)}, options);
+  const Grown grown = run_rounds(run, {dataset, parts.train, parts.val}, plan,
+                                 {renderer, gate, choose_conditions(renderer, options)}, options);
   dataset.test = std::move(test);
 
   Summary summary = prove(run, dataset, grown, options);

@@ -35,7 +35,7 @@ class BlobDetector : public Detector {
   }
   std::vector<double> losses(std::span<const Picture> pictures) override {
     std::vector<double> losses;
-    for (const Picture& picture : pictures) losses.push_back(255 - cv::mean(picture.pixels)[0]);
+    for (const Picture& picture : pictures) losses.push_back(100 / cv::mean(picture.pixels)[0]);
     return losses;
   }
 
@@ -45,6 +45,39 @@ class BlobDetector : public Detector {
 };
 
 constexpr int kSeesDayOnly = 150, kSeesAll = 60, kSeesNothing = 255;
+
+/// Says "Light" or "Heavy" by turns, and after tuning, whichever was chosen more.
+class TwoWordRephraser : public Rephraser {
+ public:
+  std::string fingerprint() const override { return "two words"; }
+  Rewrites rewrite(std::span<const RewriteRequest> requests, const AdapterFolder& adapter,
+                   const RewriteOptions& options, Progress&) const override {
+    const std::string favourite = read_file(adapter.value() / "favourite");
+    Rewrites rewrites{.drawn = requests.size() * options.count};
+    for (const RewriteRequest& request : requests) {
+      auto& prompts = rewrites.prompts.emplace_back();
+      for (int i = 0; i < options.count; ++i) {
+        prompts.push_back((!favourite.empty()       ? favourite
+                           : (request.seed + i) % 2 ? "Light "
+                                                    : "Heavy ") +
+                          request.condition);
+      }
+    }
+    return rewrites;
+  }
+  TuneSummary warm_up(std::span<const RewriteRequest>, const AdapterFolder&, const fs::path& out,
+                      const TuneOptions&, Progress&) const override {
+    write_file(out / "favourite", "");
+    return {};
+  }
+  TuneSummary tune(std::span<const PreferencePair> pairs, const AdapterFolder&, const fs::path& out,
+                   const TuneOptions&, Progress&) const override {
+    const auto heavy =
+        std::ranges::count_if(pairs, [](const auto& pair) { return pair.chosen.starts_with("Heavy"); });
+    write_file(out / "favourite", 2 * heavy > std::ssize(pairs) ? "Heavy " : "Light ");
+    return {};
+  }
+};
 
 /// Stands in for libtorch, and keeps every job that it is given.
 struct FakeModels : Models {
@@ -71,7 +104,9 @@ struct FakeModels : Models {
   }
   std::unique_ptr<Trainer> trainer() override { return std::make_unique<FakeTrainer>(*this); }
 
-  std::unique_ptr<Rephraser> rephraser(const RephraserOptions&, Progress&) override { return nullptr; }
+  std::unique_ptr<Rephraser> rephraser(const RephraserOptions&, Progress&) override {
+    return std::make_unique<TwoWordRephraser>();
+  }
 
   int grown_threshold = kSeesAll;
   std::vector<Job> jobs;
@@ -230,6 +265,23 @@ TEST_F(Grow, WantedAndForbiddenConditionsAreObeyed) {
   EXPECT_GT(summary.rounds[0].conditions.at("fog"), 6);
   EXPECT_FALSE(summary.rounds[0].conditions.contains("dusk"));
   EXPECT_EQ(summary.arm("real_only"), nullptr);
+}
+
+TEST_F(Grow, TheRephraserLearnsFromImagesThatTheScorerHasNotSeen) {
+  options.strategy = Strategy::automatic;
+  options.count = 96;
+  const Summary summary = run();
+  EXPECT_GT(summary.extra["edgeness"]["tuned"], summary.extra["edgeness"]["untuned"]);
+  EXPECT_LT(models.jobs.at(0).samples.size(), data.train.size());
+  EXPECT_EQ(models.jobs.at(1).samples.size(), data.train.size());
+
+  const std::string manifest = read_file(options.out / "dataset/manifest.csv");
+  EXPECT_THAT(manifest,
+              testing::AllOf(testing::HasSubstr("Heavy dusk"), testing::Not(testing::HasSubstr("Light"))));
+  for (const Sample& sample : data.train) {
+    EXPECT_EQ(manifest.find(sample.name) != std::string::npos,
+              std::ranges::count(models.jobs[0].samples, sample.name, &Sample::name) > 0);
+  }
 }
 
 TEST_F(Grow, FitsThePlanToATimeAndWritesNothingOnADryRun) {

@@ -14,6 +14,13 @@ enum class Controls { none, real_only, all };
 /// Which candidates of one weakness are kept, by their edge-ness.
 enum class Selection { band, loss, random };
 
+/// Who writes the prompts.
+enum class Strategy {
+  naive,      ///< Templates, with conditions drawn by lot.
+  manual,     ///< Templates, aimed at what validation shows.
+  automatic,  ///< A language model, aimed likewise and tuned on the detector's loss.
+};
+
 struct GrowOptions {
   std::string command = "grow";  ///< Whose workspace `out` is.
   std::string dataset_name;
@@ -22,11 +29,15 @@ struct GrowOptions {
   RecipeOptions training;
 
   int rounds = 1;
-  std::optional<int> steps;       ///< Of the baseline, and of each arm in each round.
+  std::optional<int> steps;       ///< Of each arm in each round.
   std::optional<int> count;       ///< Synthetic images kept in each round.
   std::optional<double> seconds;  ///< What the whole run should take.
   Controls controls = Controls::real_only;
   Selection selection = Selection::band;
+
+  Strategy strategy = Strategy::manual;
+  std::string rephraser = RephraserOptions().model;
+  std::string domain;  ///< What the images are of, for the rephraser.
 
   std::set<Condition> wanted;  ///< Made whatever validation shows.
   std::set<Condition> forbidden;

@@ -9,7 +9,7 @@
 namespace blindspot {
 namespace {
 
-/// A stage of training sees this many windows, or four epochs if that is more.
+/// An arm sees in a round this many windows, or four epochs if that is more.
 constexpr double kUsualWindows = 4800;
 constexpr double kUsualEpochs = 4;
 constexpr int kUsualKept = 800;
@@ -21,7 +21,9 @@ constexpr int kFewestSteps = 20;
 // What other work costs, measured on two cores.
 constexpr double kInferenceToTraining = 0.35;  ///< For the same pixels.
 constexpr double kSecondsToRender = 0.03;      ///< One candidate, gate and file included.
-constexpr double kSecondsToHandle = 0.01;      ///< Reading, checking and exporting one real image.
+constexpr double kSecondsToRephrase =
+    0.1;                                   ///< One prompt of the default model, its share of tuning included.
+constexpr double kSecondsToHandle = 0.01;  ///< Reading, checking and exporting one real image.
 constexpr double kDetectorBytes = 50e6;
 constexpr double kCandidateBytesPerPixel = 0.35;
 constexpr double kMaxCandidatePixels = 1280 * 960;
@@ -75,12 +77,15 @@ Cost cost_of(const Plan& plan, const Dataset& dataset, const GrowOptions& option
 
   const double arms = continuing_arms(options.controls).size();
   const double detectors = 1 + arms * options.rounds;
-  const double made = 1.0 * plan.made * options.rounds, kept = 1.0 * plan.kept * options.rounds;
+  const bool rephrases = options.strategy == Strategy::automatic;
+  const double practice = rephrases ? (kRewritesPerCaption + 1) * practice_count(plan) : 0;
+  const double made = (plan.made + practice) * options.rounds, kept = 1.0 * plan.kept * options.rounds;
   const double looks = made + detectors * dataset.val.size() + (1 + arms) * dataset.test.size();
   const double real = dataset.train.size() + dataset.val.size() + dataset.test.size();
 
   const double real_file_bytes = fs::file_size(dataset.train[dataset.train.size() / 2].image);
-  return {detectors * plan.steps * plan.seconds_per_step + looks * seconds_to_look + made * kSecondsToRender +
+  return {(plan.baseline_steps() + arms * options.rounds * plan.steps) * plan.seconds_per_step +
+              looks * seconds_to_look + made * (kSecondsToRender + (rephrases ? kSecondsToRephrase : 0)) +
               real * kSecondsToHandle,
           // A checkpoint is four detectors, and the one handed back is a copy.
           (detectors + 5) * kDetectorBytes + (made + kept) * pixels * kCandidateBytesPerPixel +
@@ -97,7 +102,7 @@ std::vector<std::string> describe(const Plan& plan, const Dataset& dataset, cons
           fmt::format("Detector:  {} at {} px, trained on {} windows of {} x {} a step",
                       options.training.weights.value_or(recipe.model).string(), recipe.size, recipe.batch,
                       recipe.window_width, recipe.window_height),
-          fmt::format("Baseline:  {} steps on the real images", plan.steps),
+          fmt::format("Baseline:  {} steps on the real images", plan.baseline_steps()),
           fmt::format("Rounds:    {}, each making {} images, keeping {}, and training {} for {} more steps",
                       options.rounds, plan.made, plan.kept, fmt::join(arms, ", "), plan.steps),
           fmt::format("Cost:      about {} and {:.1f} GB of disk", format_duration(cost.seconds),

@@ -7,12 +7,22 @@ namespace blindspot {
 /// How much of everything a run does.
 struct Plan {
   Recipe recipe;
-  int steps = 0;  ///< Of the baseline, and of each arm in each round.
+  int steps = 0;  ///< Of each arm in each round.
   int made = 0;   ///< Candidates in each round.
   int kept = 0;
   double seconds_per_step = 0;
+
+  /// The baseline has only to show what is weak, and every arm goes on from it.
+  int baseline_steps() const { return (steps + 1) / 2; }
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, recipe, steps, made, kept, seconds_per_step)
+
+inline constexpr int kRewritesPerCaption = 5;
+
+/// How many captions a rephraser practises on in a round.
+inline int practice_count(const Plan& plan) {
+  return std::clamp(plan.kept / 6, 8, 500);
+}
 
 /// Times a few steps on this machine. Only a time limit lets their speed change the amounts.
 Plan make_plan(const Dataset& dataset, const Recipe& recipe, const GrowOptions& options, Trainer& trainer,

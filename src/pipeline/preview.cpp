@@ -10,7 +10,7 @@ namespace blindspot {
 fs::path preview(const Dataset& dataset, const GrowOptions& options) {
   constexpr std::size_t kPictures = 20;
   if (dataset.train.empty()) throw Error("{} has no training images", options.dataset_name);
-  const Renderer renderer = make_renderer(dataset, options);
+  const Renderer renderer = make_renderer(dataset.train, dataset.class_names(), options);
   std::vector<Condition> conditions(options.wanted.begin(), options.wanted.end());
   if (conditions.empty()) conditions = renderer.suitable_conditions();
   if (conditions.empty()) throw UsageError("--forbid leaves no condition to show");

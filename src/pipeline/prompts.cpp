@@ -29,6 +29,12 @@ void add_variety(Scene& scene, const std::map<Condition, double>& chances,
   }
 }
 
+/// The condition of light, or else the one of layout.
+std::string main_condition(const Scene& scene) {
+  if (scene.conditions.empty()) return "";
+  return std::string(to_string(std::ranges::min(scene.conditions | std::views::keys, {}, changes_layout)));
+}
+
 std::string name_of(const Aim& light, const Aim& layout) {
   if (light.words.empty() && layout.words.empty()) return "variety";
   return light.words + (light.words.empty() || layout.words.empty() ? "" : "; ") + layout.words;
@@ -36,12 +42,12 @@ std::string name_of(const Aim& light, const Aim& layout) {
 
 }  // namespace
 
-std::vector<Order> write_orders(const Budget& budget, const Dataset& dataset,
-                                const std::set<Condition>& suitable, int count, std::uint64_t seed) {
-  const std::vector<std::string> classes = dataset.class_names();
+std::vector<Order> write_orders(const Budget& budget, std::span<const Sample> sources,
+                                const std::vector<std::string>& classes, const std::set<Condition>& suitable,
+                                int count, std::uint64_t seed) {
   std::vector<const Sample*> turns;
   std::vector<std::vector<const Sample*>> showing(classes.size());
-  for (const Sample& sample : dataset.train) {
+  for (const Sample& sample : sources) {
     turns.push_back(&sample);
     for (const Object& object : sample.objects) {
       if (!object.ignore) showing[object.label].push_back(&sample);
@@ -64,7 +70,8 @@ std::vector<Order> write_orders(const Budget& budget, const Dataset& dataset,
       if (!showing[addition.label].empty() && random.chance(0.3))
         source = random.pick(showing[addition.label]);
     }
-    orders.push_back({source, name_of(light, layout), describe(scene, classes, random), random.bits()});
+    orders.push_back({source, name_of(light, layout), main_condition(scene), describe(scene, classes, random),
+                      random.bits()});
   }
   return orders;
 }

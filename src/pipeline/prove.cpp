@@ -41,11 +41,17 @@ Summary prove(const Run& run, const Dataset& dataset, const Grown& grown, const 
                             contender.detector.file.lexically_relative(run.workspace.folder()),
                             score(dataset.test, found, summary.classes), contender.val_ap,
                             smoothed(contender.losses), find_mistakes(dataset.test, found),
-                            score_hard_objects(dataset.test, predictions.at(grown.arms.front().arm), found, summary.classes.size())});
+                            score_hard_objects(dataset.test, predictions.at(grown.arms.front().arm), found,
+                                               summary.classes.size())});
   }
   summary.gain =
       measure_gain(dataset.test, predictions.at(summary.control), predictions.at(to_string(ArmKind::grown)),
                    summary.classes.size(), frame_blocks(dataset.test, run.progress), options.seed);
+  if (!grown.lessons.empty()) {
+    summary.extra["lessons"] = grown.lessons;
+    summary.extra["edgeness"] = {{"untuned", grown.lessons.front().untuned},
+                                 {"tuned", grown.lessons.front().tuned}};
+  }
   return summary;
 }
 

@@ -4,14 +4,15 @@
 
 namespace blindspot {
 
-Renderer make_renderer(const Dataset& dataset, const GrowOptions& options) {
+Renderer make_renderer(std::span<const Sample> train, const std::vector<std::string>& classes,
+                       const GrowOptions& options) {
   for (const Condition condition : options.wanted) {
     if (options.forbidden.contains(condition))
       throw UsageError("{} is in both --want and --forbid", to_string(condition));
   }
   const Recipe& recipe = options.training.recipe;
-  return {dataset.train,
-          dataset.class_names(),
+  return {train,
+          classes,
           {.forbidden = options.forbidden,
            .mirror = recipe.mirror,
            .recolour = recipe.recolour,

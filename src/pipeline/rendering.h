@@ -6,8 +6,9 @@
 
 namespace blindspot {
 
-/// A renderer that draws on the training split alone, within what the options allow.
-Renderer make_renderer(const Dataset& dataset, const GrowOptions& options);
+/// A renderer that draws on `train` alone, within what the options allow.
+Renderer make_renderer(std::span<const Sample> train, const std::vector<std::string>& classes,
+                       const GrowOptions& options);
 
 ConditionChoice choose_conditions(const Renderer& renderer, const GrowOptions& options);
 

@@ -40,20 +40,21 @@ Round tally(const Budget& budget, std::span<const Candidate> candidates,
 
 class Loop {
  public:
-  Loop(const Run& run, const Dataset& dataset, const Plan& plan, const Makers& makers,
+  Loop(const Run& run, const Material& material, const Plan& plan, const Makers& makers,
        const GrowOptions& options)
       : run_(run),
-        dataset_(dataset),
+        material_(material),
+        dataset_(material.dataset),
         plan_(plan),
         makers_(makers),
         options_(options),
-        classes_(dataset.class_names()),
-        val_blocks_(frame_blocks(dataset.val, run.progress)),
-        val_looks_(measure_looks(dataset.val, run.progress)),
-        train_looks_(measure_looks(spread_over(dataset.train, kMaxLooks), run.progress)) {}
+        classes_(dataset_.class_names()),
+        val_blocks_(frame_blocks(dataset_.val, run.progress)),
+        val_looks_(measure_looks(dataset_.val, run.progress)),
+        train_looks_(measure_looks(spread_over(dataset_.train, kMaxLooks), run.progress)) {}
 
   Grown run() {
-    const Contender baseline = train_on("baseline", dataset_.train, plan_.recipe, nullptr, 0);
+    const Contender baseline = train_on("baseline", material_.sources, plan_.recipe, nullptr, 0);
     const std::vector<ArmKind> arms = continuing_arms(options_.controls);
     for (const ArmKind arm : arms) history_[arm] = {baseline};
     for (int round = 1; round <= options_.rounds; ++round) {
@@ -84,7 +85,9 @@ class Loop {
     const std::vector<Weakness> weaknesses =
         find_weaknesses(dataset_.val, predict_split(run_, scorer.detector, dataset_.val), classes_,
                         {val_looks_, train_looks_}, val_blocks_, seed);
-    const Budget budget = share_budget(weaknesses, classes_, makers_.conditions);
+    const bool aimed = options_.strategy != Strategy::naive;
+    const Budget budget = share_budget(std::span(weaknesses).first(aimed ? weaknesses.size() : 0),
+                                       dataset_.val.size(), classes_, makers_.conditions);
     for (const auto& [weakness, share] : budget.targets) {
       if (!weakness.significant) continue;
       run_.progress.say(fmt::format("Weak on {}: {} AP against {}. {:.0f}% of the new images aim at it.",
@@ -92,8 +95,7 @@ class Loop {
                                     100 * share));
     }
 
-    const std::vector<Order> orders =
-        write_orders(budget, dataset_, makers_.conditions.suitable, plan_.made, seed);
+    const std::vector<Order> orders = orders_for(budget, scorer.detector, seed);
     std::vector<Candidate> candidates = generate(run_, orders, makers_.generator, makers_.gate, round);
     score_candidates(run_, scorer.detector, candidates);
     select(candidates, plan_.kept, Selection::random);
@@ -109,13 +111,28 @@ class Loop {
                                   counts.rejected, counts.kept));
   }
 
+  std::vector<Order> orders_for(const Budget& budget, const Trained& scorer, std::uint64_t seed) {
+    const std::set<Condition>& suitable = makers_.conditions.suitable;
+    std::vector<Order> orders = write_orders(budget, material_.sources, classes_, suitable, plan_.made, seed);
+    if (options_.strategy != Strategy::automatic) return orders;
+
+    if (!teacher_) teacher_.emplace(run_, makers_, classes_, options_);
+    const std::vector<Order> practice = write_orders(budget, material_.unseen, classes_, suitable,
+                                                     practice_count(plan_), derive_seed(seed, "practice"));
+    const Lesson& lesson = result_.lessons.emplace_back(teacher_->teach(practice, scorer, orders));
+    run_.progress.say(
+        fmt::format("Tuned the rephraser on {} pairs: mean edge-ness went from {:.2f} to {:.2f}.",
+                    lesson.pairs, lesson.untuned, lesson.tuned));
+    return orders;
+  }
+
   Contender go_on(ArmKind arm, int round) {
     Recipe recipe = plan_.recipe;
-    std::vector<Sample> samples = dataset_.train;
-    if (arm == ArmKind::grown) samples = mix(dataset_.train, result_.candidates);
-    if (arm == ArmKind::unranked) samples = mix(dataset_.train, unranked_);
-    if (arm == ArmKind::repeat_factor)
-      samples = repeat_rare_classes(dataset_.train, classes_.size(), options_.seed);
+    const std::span<const Sample> real = round == options_.rounds ? dataset_.train : material_.sources;
+    std::vector<Sample> samples(real.begin(), real.end());
+    if (arm == ArmKind::grown) samples = mix(real, result_.candidates);
+    if (arm == ArmKind::unranked) samples = mix(real, unranked_);
+    if (arm == ArmKind::repeat_factor) samples = repeat_rare_classes(real, classes_.size(), options_.seed);
     if (arm == ArmKind::jitter) recipe.heavy_jitter = 0.5;
     return train_on(to_string(arm), samples, recipe, &history_[arm].back(), round);
   }
@@ -126,7 +143,7 @@ class Loop {
                        .recipe = recipe,
                        .classes = classes_,
                        .train = samples,
-                       .steps = plan_.steps,
+                       .steps = parent != nullptr ? plan_.steps : plan_.baseline_steps(),
                        .seed = derive_seed(options_.seed, "train", round),
                        .start = parent != nullptr ? parent->detector.file : options_.training.weights};
     Contender contender{arm, train_stage(run_, job)};
@@ -140,6 +157,7 @@ class Loop {
   }
 
   const Run& run_;
+  const Material& material_;
   const Dataset& dataset_;
   const Plan& plan_;
   const Makers& makers_;
@@ -150,14 +168,15 @@ class Loop {
 
   std::map<ArmKind, std::vector<Contender>> history_;  ///< By round, from the baseline at 0.
   std::vector<Candidate> unranked_;
+  std::optional<Teacher> teacher_;
   Grown result_;
 };
 
 }  // namespace
 
-Grown run_rounds(const Run& run, const Dataset& dataset, const Plan& plan, const Makers& makers,
+Grown run_rounds(const Run& run, const Material& material, const Plan& plan, const Makers& makers,
                  const GrowOptions& options) {
-  return Loop(run, dataset, plan, makers, options).run();
+  return Loop(run, material, plan, makers, options).run();
 }
 
 }  // namespace blindspot

@@ -1,10 +1,8 @@
 #pragma once
 
 #include "pipeline/arms.h"
-#include "pipeline/budget.h"
 #include "pipeline/plan.h"
-#include "pipeline/train.h"
-#include "roles/gate.h"
+#include "pipeline/teach.h"
 
 namespace blindspot {
 
@@ -16,11 +14,14 @@ struct Contender {
   double val_ap = 0;
 };
 
-/// Who makes and checks images, and what they may be asked for.
-struct Makers {
-  const Generator& generator;
-  const Gate& gate;
-  ConditionChoice conditions;
+/// The real images of a run, which leave out the test split.
+struct Material {
+  const Dataset& dataset;
+  /// The training images in two parts: ATES's train-D, from which images are made, and its train-R, which
+  /// gives preference pairs and which no detector sees before the last round. Only tuning a rephraser needs
+  /// the second.
+  std::span<const Sample> sources;
+  std::span<const Sample> unseen;
 };
 
 /// Everything that a run decides.
@@ -28,11 +29,12 @@ struct Grown {
   std::vector<Contender> arms;  ///< The baseline, and then the best round of each other arm.
   std::size_t handed_back = 0;  ///< The one of those that validation rates highest.
   std::vector<Round> rounds;
+  std::vector<Lesson> lessons;        ///< Of each round, if a rephraser was tuned.
   std::vector<Candidate> candidates;  ///< Of the rounds that `grown` trained on.
 };
 
-/// Trains the baseline and goes through the rounds. `dataset` comes without its test split.
-Grown run_rounds(const Run& run, const Dataset& dataset, const Plan& plan, const Makers& makers,
+/// Trains the baseline and goes through the rounds.
+Grown run_rounds(const Run& run, const Material& material, const Plan& plan, const Makers& makers,
                  const GrowOptions& options);
 
 }  // namespace blindspot

@@ -65,8 +65,7 @@ Body resnet(const Scope& scope) {
   const Scope pretrained = scope.creating(std::nullopt);
   std::int64_t channels = 0;
   const Layer start =
-      chain({stem(pretrained.learning(false), channels),
-             stage(pretrained / "layer1", channels, 1)});
+      chain({stem(pretrained.learning(false), channels), stage(pretrained / "layer1", channels, 1)});
   Body body;
   std::array<Layer, 3> stages;
   for (int level = 0; level < 3; ++level) {

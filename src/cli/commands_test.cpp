@@ -121,6 +121,11 @@ TEST_F(Commands, APretrainedDetectorLearnsAndPredictGivesTheBoxesThatEvalScores)
              json(fmt::format("predict run {} --min-score 0.001", images("val").string())).dump());
   EXPECT_NEAR(json("eval data --split val --detections boxes.json")["AP"], ap, 1e-9);
   EXPECT_NEAR(json("eval data --split val --detector run/detector.safetensors")["AP"], ap, 1e-9);
+
+  const fs::path image = images("val") / "val-000.jpg";
+  ASSERT_FALSE(json(fmt::format("predict run {} --draw drawn", image.string())).empty());
+  EXPECT_GT(cv::norm(read_image(folder / image), read_image(folder / "drawn/val-000.jpg"), cv::NORM_INF),
+            100);
 }
 
 }  // namespace

@@ -1,7 +1,10 @@
 #include "cli/commands.h"
 #include "cli/models.h"
+#include "core/parallel.h"
 #include "dataset/csv.h"
 #include "dataset/io.h"
+#include "dataset/paths.h"
+#include "render/sheet.h"
 
 namespace blindspot {
 namespace {
@@ -10,6 +13,7 @@ struct Arguments {
   fs::path detector;
   fs::path images;
   double min_score = 0.25;
+  std::optional<fs::path> draw;
   Compute compute;
   bool json = false;
 };
@@ -43,13 +47,34 @@ void print_csv(std::span<const Sample> samples, const Predictions& predictions,
   }
 }
 
+void draw(const Sample& sample, std::span<const Detection> detections, std::span<const std::string> classes,
+          const fs::path& folder) {
+  std::vector<Object> objects;
+  std::vector<std::string> texts;
+  for (const auto& [label, box, score] : detections) {
+    objects.push_back({label, box});
+    texts.push_back(fmt::format("{} {:.2f}", classes[label], score));
+  }
+  cv::Mat pixels = read_image(sample.image);
+  draw_boxes(pixels, objects, texts);
+  write_image(folder / (sample.name + (extension_of(sample.name) == ".jpg" ? "" : ".jpg")), pixels);
+}
+
 void predict(const Arguments& arguments, Progress& progress) {
   std::vector<Sample> samples;
-  for (const fs::path& image : list_images(arguments.images)) samples.push_back({.image = image});
+  if (arguments.draw) require_empty_folder(*arguments.draw);
+  for (const fs::path& image : list_images(arguments.images)) {
+    samples.push_back({image, fs::is_directory(arguments.images) ? image.lexically_relative(arguments.images)
+                                                                 : image.filename()});
+  }
   const auto detector = load_models(arguments.compute)->detector(arguments.detector);
   const Predictions predictions =
       detect_samples(*detector, samples, detector->classes(), arguments.min_score, progress);
   (arguments.json ? print_json : print_csv)(samples, predictions, detector->classes());
+  if (!arguments.draw) return;
+  parallel_for(samples.size(), progress, "Drawing", [&](std::size_t i) {
+    draw(samples[i], predictions[i], detector->classes(), *arguments.draw);
+  });
 }
 
 }  // namespace
@@ -63,6 +88,8 @@ void add_predict(CLI::App& app, Progress& progress) {
   command.add_option("IMAGES", arguments->images, "An image, or a folder of them")->required();
   command.add_option("--min-score", arguments->min_score, "Leave out boxes that score less")
       ->check(CLI::Range(0.0, 1.0));
+  command.add_option("--draw", arguments->draw,
+                     "Also write the images with their boxes into this new folder");
   command.add_flag("--json", arguments->json, "Print JSON instead of CSV");
   add_compute_options(command, arguments->compute);
   command.callback([arguments, &progress] { predict(*arguments, progress); });

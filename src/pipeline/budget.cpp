@@ -10,29 +10,34 @@ constexpr double kLeastLightVariety = 0.2, kLeastLayoutVariety = 0.5;
 constexpr double kUnprovenWeight = 0.25;
 constexpr double kWantedShare = 0.5;
 
-/// A tag that names a condition shows that the data has it. A look is only a hint, and must suit the data.
-std::optional<Condition> condition_for(const Trait& trait, const ConditionChoice& conditions) {
+/// A tag or a proven look shows that the data has a condition. Any other hint must suit the kind of data.
+std::optional<Condition> condition_for(const Trait& trait, const Weakness& weakness,
+                                       const ConditionChoice& conditions) {
   std::optional<Condition> condition = find_condition(trait.value);
   if (trait.kind == WeaknessKind::overlap) condition = Condition::hidden;
   if (trait.kind == WeaknessKind::size && trait.value == "large") condition = Condition::close;
+  // Images that are dark, but in which the detector still finds most of what it should, are only dim.
   if (trait.kind == WeaknessKind::look && condition == Condition::night &&
-      !conditions.suitable.contains(*condition)) {
+      (weakness.ap_inside > 0.7 * weakness.ap_rest || conditions.forbidden.contains(Condition::night))) {
     condition = Condition::dusk;
   }
   if (!condition || conditions.forbidden.contains(*condition)) return std::nullopt;
-  return trait.kind == WeaknessKind::tag || conditions.suitable.contains(*condition) ? condition
-                                                                                     : std::nullopt;
+  const bool shown = trait.kind == WeaknessKind::tag || weakness.significant;
+  return shown || conditions.suitable.contains(*condition) ? condition : std::nullopt;
 }
 
 /// What to ask for against a weakness; nothing, if no generator could know.
 std::optional<Scene> remedy(const Weakness& weakness, const std::vector<std::string>& classes,
                             const ConditionChoice& conditions) {
   if (weakness.kind == WeaknessKind::category) {
-    return Scene{.additions = {{.label = static_cast<int>(std::ranges::find(classes, weakness.value) -
-                                                          classes.begin())}}};
+    if (conditions.forbidden.contains(Condition::crowded)) return std::nullopt;
+    // Were this class alone pasted, the detector would learn to tell it by its seams.
+    const int label = std::ranges::find(classes, weakness.value) - classes.begin();
+    return Scene{.conditions = {{Condition::crowded, Strength::any}},
+                 .additions = {{.label = label, .count = 1}}};
   }
   for (const Trait& trait : weakness.traits) {
-    if (const auto condition = condition_for(trait, conditions))
+    if (const auto condition = condition_for(trait, weakness, conditions))
       return Scene{.conditions = {{*condition, Strength::any}}};
   }
   return std::nullopt;
@@ -53,7 +58,7 @@ double worth(const Weakness& weakness, std::size_t image_count, std::size_t clas
 }
 
 bool is_layout(const Scene& scene) {
-  return scene.conditions.empty() || changes_layout(scene.conditions.begin()->first);
+  return changes_layout(scene.conditions.begin()->first);
 }
 
 /// Turns the stakes in `aims` into shares, and adds the wanted conditions and variety.

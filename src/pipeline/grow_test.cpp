@@ -164,7 +164,7 @@ TEST_F(Grow, AimsAtTheDarkImagesAndProvesTheGain) {
   const Summary summary = run();
   const Round& round = summary.rounds.at(0);
   EXPECT_EQ(round.kept, 24);
-  EXPECT_GT(round.conditions.at("dusk"), 12);
+  EXPECT_GT(round.conditions.at("night"), 12);
   EXPECT_EQ(summary.handed_back, "grown");
   EXPECT_NEAR(summary.gain.overall.value, summary.arm("grown")->test.ap - summary.arm("real_only")->test.ap,
               1e-12);
@@ -277,7 +277,7 @@ TEST_F(Grow, TheRephraserLearnsFromImagesThatTheScorerHasNotSeen) {
 
   const std::string manifest = read_file(options.out / "dataset/manifest.csv");
   EXPECT_THAT(manifest,
-              testing::AllOf(testing::HasSubstr("Heavy dusk"), testing::Not(testing::HasSubstr("Light"))));
+              testing::AllOf(testing::HasSubstr("Heavy night"), testing::Not(testing::HasSubstr("Light"))));
   for (const Sample& sample : data.train) {
     EXPECT_EQ(manifest.find(sample.name) != std::string::npos,
               std::ranges::count(models.jobs[0].samples, sample.name, &Sample::name) > 0);

@@ -42,7 +42,8 @@ void claim_workspace(Workspace& workspace, const Dataset& dataset, const std::op
 
   const ItemKey key("images", {});
   const std::vector<std::string> before = workspace.once(key, [&] { return images; });
-  if (std::ranges::none_of(before, [&](const std::string& image) { return images.contains(image); })) {
+  const auto still_here = [&](const std::string& image) { return images.contains(image); };
+  if (workspace.has_files() && std::ranges::none_of(before, still_here)) {
     throw Error("{} already holds the results of another dataset; name a new or empty folder",
                 folder.string());
   }

@@ -13,8 +13,10 @@ constexpr int kMinDefaultSteps = 800;
 }  // namespace
 
 Trained train_stage(const Run& run, TrainJob job) {
-  std::string start;
-  if (job.start) start = digest(read_file(detector_file(*job.start)));
+  // Weights on the user's disk may have changed under the same name.
+  const fs::path weights =
+      job.start ? detector_file(*job.start) : fs::path(job.recipe.model) / "model.safetensors";
+  const std::string start = fs::exists(weights) ? digest(read_file(weights)) : "";
   const ItemKey key("detector", {job.recipe, job.classes, fingerprint(job.train), fingerprint(job.val),
                                  job.patience, job.steps, job.seed, start});
   job.output = run.workspace.file(key, ".safetensors");

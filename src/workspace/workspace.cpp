@@ -9,6 +9,7 @@ namespace blindspot {
 namespace {
 
 constexpr int kFormat = 1;
+constexpr std::string_view kFiles = "work";
 
 /// CBOR keeps every bit of a number, and every byte of a file name.
 std::string encode(const Json& value) {
@@ -55,8 +56,12 @@ Workspace::Workspace(const fs::path& folder, const std::string& command)
   }
 }
 
+bool Workspace::has_files() const {
+  return fs::exists(folder_ / kFiles);
+}
+
 fs::path Workspace::file(const ItemKey& key, std::string_view extension) const {
-  return folder_ / "work" / key.kind / (key.id + std::string(extension));
+  return folder_ / kFiles / key.kind / (key.id + std::string(extension));
 }
 
 std::optional<Json> Workspace::find(const ItemKey& key) const {

@@ -35,6 +35,8 @@ class Workspace {
   static void check(const fs::path& folder);
 
   const fs::path& folder() const { return folder_; }
+  /// False until some work has been done.
+  bool has_files() const;
   /// Where an item's file belongs.
   fs::path file(const ItemKey& key, std::string_view extension) const;
 

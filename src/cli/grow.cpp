@@ -129,7 +129,7 @@ void add_grow(CLI::App& app, Progress& progress) {
   add_conditions(command, "--forbid", options.forbidden, "Conditions never to make");
   add_choice(command, "--select", options.selection,
              {{"band", Selection::band}, {"loss", Selection::loss}, {"random", Selection::random}},
-             "Keep the images of middling loss, of highest loss, or any")
+             "Of those that pass the gate, keep the ones of middling loss, of highest loss, or any")
       ->group("Images");
   add_choice(command, "--strategy", options.strategy,
              {{"naive", Strategy::naive}, {"manual", Strategy::manual}, {"automatic", Strategy::automatic}},

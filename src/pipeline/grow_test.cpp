@@ -195,6 +195,7 @@ TEST_F(Grow, NoHeldOutPixelReachesTraining) {
     data.train.push_back(leak);
   }
   options.controls = Controls::all;
+  options.selection = Selection::loss;
   options.wanted = {Condition::crowded, Condition::hidden, Condition::far};
   run();
 

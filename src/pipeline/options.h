@@ -33,7 +33,7 @@ struct GrowOptions {
   std::optional<int> count;       ///< Synthetic images kept in each round.
   std::optional<double> seconds;  ///< What the whole run should take.
   Controls controls = Controls::real_only;
-  Selection selection = Selection::band;
+  Selection selection = Selection::random;  ///< No ranking has beaten it yet: see docs/results.md.
 
   Strategy strategy = Strategy::manual;
   std::string rephraser = RephraserOptions().model;

@@ -97,8 +97,8 @@ TEST_F(Commands, AKilledRunEndsAsAnUnbrokenOne) {
 
   const std::string broken = fmt::format("{} --out broken", kSmallGrow);
   int kills = 0;
-  for (double patience = 0.8;
-       run(broken, fmt::format("timeout --foreground -s KILL {}", patience)).status == 137; patience *= 1.25)
+  while (run(broken, fmt::format("timeout --foreground -s KILL {}", 0.8 * std::pow(1.25, kills))).status ==
+         137)
     ++kills;
   EXPECT_GT(kills, 0);
   for (const auto& entry : fs::recursive_directory_iterator(folder / "whole")) {

@@ -94,7 +94,7 @@ class HubFile {
   }
 
   /// A name from the server that becomes part of a path.
-  const std::string& checked_name(const std::string& name) const {
+  std::string checked_name(const std::string& name) const {
     if (!std::regex_match(name, std::regex("[-\\w]{1,128}"))) throw unavailable("the reply is not a hub's");
     return name;
   }

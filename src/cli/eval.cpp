@@ -54,15 +54,6 @@ bool on_disk(const Sample& sample) {
   return fs::is_regular_file(sample.image);
 }
 
-/// A few hundred images tell what is usual as well as all of them.
-std::vector<Sample> some_of(std::span<const Sample> samples) {
-  std::vector<Sample> some;
-  for (std::size_t i = 0; i < samples.size(); i += samples.size() / 500 + 1) {
-    if (on_disk(samples[i])) some.push_back(samples[i]);
-  }
-  return some;
-}
-
 class Evaluator {
  public:
   Evaluator(const Arguments& arguments, Progress& progress)
@@ -120,7 +111,7 @@ class Evaluator {
     std::vector<Look> looks;
     std::vector<Look> training;
     if (has_images_) looks = measure_looks(samples_, progress_);
-    if (has_images_ && split_ != "train") training = measure_looks(some_of(dataset_.train), progress_);
+    if (has_images_ && split_ != "train") training = usual_looks(dataset_.train, progress_);
     return {find_weaknesses(samples_, found, classes_, {looks, training}, blocks, 0),
             find_mistakes(samples_, found)};
   }

@@ -101,6 +101,14 @@ std::vector<Look> measure_looks(std::span<const Sample> samples, Progress& progr
   return looks;
 }
 
+std::vector<Look> usual_looks(std::span<const Sample> samples, Progress& progress) {
+  std::vector<Sample> some;
+  for (std::size_t i = 0; i < samples.size(); i += samples.size() / 1000 + 1) {
+    if (fs::is_regular_file(samples[i].image)) some.push_back(samples[i]);
+  }
+  return measure_looks(some, progress);
+}
+
 std::vector<LookGroup> group_by_look(std::span<const Look> looks, std::span<const Look> training) {
   std::vector<LookGroup> groups;
   if (looks.empty()) return groups;

@@ -27,6 +27,10 @@ Look measure_look(const cv::Mat& pixels);
 
 std::vector<Look> measure_looks(std::span<const Sample> samples, Progress& progress);
 
+/// The looks of up to a thousand of the images that are on disk, which tell what is usual as well as all
+/// would.
+std::vector<Look> usual_looks(std::span<const Sample> samples, Progress& progress);
+
 struct LookGroup {
   std::string value;  ///< "dark", "hazy", "blurred", "noisy" or "glaring".
   std::vector<std::size_t> images;

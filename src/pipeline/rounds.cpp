@@ -10,17 +10,6 @@
 namespace blindspot {
 namespace {
 
-/// Enough training images to know how they usually look.
-constexpr std::size_t kMaxLooks = 1000;
-
-std::vector<Sample> spread_over(std::span<const Sample> samples, std::size_t most) {
-  std::vector<Sample> some;
-  const std::size_t count = std::min(most, samples.size());
-  some.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) some.push_back(samples[i * samples.size() / count]);
-  return some;
-}
-
 Round tally(const Budget& budget, std::span<const Candidate> candidates,
             const std::vector<std::string>& classes) {
   Round round{.targets = budget.targets, .made = candidates.size()};
@@ -51,7 +40,7 @@ class Loop {
         classes_(dataset_.class_names()),
         val_blocks_(frame_blocks(dataset_.val, run.progress)),
         val_looks_(measure_looks(dataset_.val, run.progress)),
-        train_looks_(measure_looks(spread_over(dataset_.train, kMaxLooks), run.progress)) {}
+        train_looks_(usual_looks(dataset_.train, run.progress)) {}
 
   Grown run() {
     const Contender baseline = train_on("baseline", material_.sources, plan_.recipe, nullptr, 0);

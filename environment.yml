@@ -3,6 +3,7 @@ channels: [conda-forge]
 dependencies:
   - libtorch=2.10.0=cpu_mkl*
   - libopencv=4.13.0=headless*
+  - onnxruntime-cpp=1.24.2=*cpu
   - clangxx=22.1.0
   - clang-tools=22.1.0
   - cxx-compiler=2.0.0

@@ -85,6 +85,7 @@ function(blindspot_library name)
   _blindspot_use_prelude(${name})
   _blindspot_enforce(${name} "${sources}")
 
+  list(FILTER tests INCLUDE REGEX "\\.cpp$")
   if(tests)
     add_executable(${name}_test ${tests})
     target_link_libraries(${name}_test PRIVATE ${name} testing GTest::gmock_main ${arg_TEST_LINKS})
@@ -114,9 +115,7 @@ endfunction()
 
 function(blindspot_layers)
   foreach(layer IN LISTS ARGN)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-      add_subdirectory(src/${layer})
-    endif()
+    add_subdirectory(src/${layer})
   endforeach()
 endfunction()
 

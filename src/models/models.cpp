@@ -7,6 +7,8 @@
 #include "models/detector/native_detector.h"
 #include "models/detector/native_trainer.h"
 #include "models/language/rephraser.h"
+#include "roles/painter.h"
+#include "roles/perception.h"
 
 namespace blindspot {
 namespace {
@@ -36,6 +38,42 @@ class NativeModels : public Models {
   std::unique_ptr<Trainer> trainer() override { return native_trainer(device_); }
   std::unique_ptr<Rephraser> rephraser(const RephraserOptions& options, Progress& progress) override {
     return std::make_unique<NativeRephraser>(options, device_, progress);
+  }
+
+  std::unique_ptr<Detector> labeller(const std::string&, Progress&) override {
+    throw Error("no model fills the role labeller");
+  }
+
+  void export_onnx(const fs::path&, const fs::path&) override {
+    throw Error("no model fills the role export_onnx");
+  }
+
+  std::unique_ptr<Segmenter> segmenter(const fs::path&) override {
+    throw Error("no model fills the role segmenter");
+  }
+
+  std::unique_ptr<Painter> painter(const PainterOptions&, Progress&) override {
+    throw Error("no model fills the role painter");
+  }
+
+  void tune_painter(const PainterTuning&, Progress&) override {
+    throw Error("no model fills the role tune_painter");
+  }
+
+  std::unique_ptr<Captioner> captioner(const std::string&, Progress&) override {
+    throw Error("no model fills the role captioner");
+  }
+
+  std::unique_ptr<ImageEmbedder> image_embedder(const std::string&, Progress&) override {
+    throw Error("no model fills the role image_embedder");
+  }
+
+  std::unique_ptr<TextEmbedder> text_embedder(const std::string&, Progress&) override {
+    throw Error("no model fills the role text_embedder");
+  }
+
+  std::unique_ptr<QualityRater> quality_rater(const std::string&, Progress&) override {
+    throw Error("no model fills the role quality_rater");
   }
 
  private:

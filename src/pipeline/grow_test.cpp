@@ -6,6 +6,7 @@
 #include "core/random.h"
 #include "dataset/io.h"
 #include "pipeline/run.h"
+#include "roles/no_models_test.h"
 #include "testing/support.h"
 
 namespace blindspot {
@@ -80,7 +81,7 @@ class TwoWordRephraser : public Rephraser {
 };
 
 /// Stands in for libtorch, and keeps every job that it is given.
-struct FakeModels : Models {
+struct FakeModels : NoModels {
   struct Job {
     std::string name;
     int steps;

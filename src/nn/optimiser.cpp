@@ -11,6 +11,18 @@ Tensor flat(const Tensor& tensor) {
   return tensor.as_strided({tensor.numel()}, {1});
 }
 
+std::vector<Tensor> flat(std::vector<Tensor> tensors) {
+  for (Tensor& tensor : tensors) tensor = flat(tensor);
+  return tensors;
+}
+
+/// A GPU takes all in one launch. On the CPU, `dot` is the faster sum.
+std::vector<Tensor> norms_of(std::vector<Tensor> vectors) {
+  if (!vectors.front().is_cpu()) return at::_foreach_norm(vectors);
+  for (Tensor& vector : vectors) vector = vector.dot(vector).sqrt();
+  return vectors;
+}
+
 }  // namespace
 
 AdamW::AdamW(std::vector<ParameterGroup> groups, const AdamOptions& options) : options_(options) {
@@ -26,26 +38,25 @@ AdamW::AdamW(std::vector<ParameterGroup> groups, const AdamOptions& options) : o
   }
 }
 
-void AdamW::step(double rate) {
+void AdamW::step(const Tensor& rate) {
   const torch::NoGradGuard no_grad;
-  std::vector<Tensor> squared_norms;
+  std::vector<std::vector<Tensor>> gradients;
+  std::vector<Tensor> norms;
   for (const Group& group : groups_) {
+    std::vector<Tensor>& of_group = gradients.emplace_back();
     for (const Tensor& parameter : group.parameters) {
-      if (!parameter.grad().defined()) parameter.mutable_grad() = torch::zeros_like(parameter);
-      const Tensor gradient = flat(parameter.grad());
-      squared_norms.push_back(gradient.dot(gradient).to(torch::kFloat32));
+      const Tensor gradient = std::move(parameter.mutable_grad());
+      of_group.push_back(flat(gradient.defined() ? gradient : torch::zeros_like(parameter)));
     }
+    std::ranges::copy(norms_of(of_group), std::back_inserter(norms));
   }
-  const Tensor divisor = (torch::stack(squared_norms).sum().sqrt() / options_.max_norm).clamp_min(1);
+  const Tensor divisor = (torch::stack(norms).norm() / options_.max_norm).clamp_min(1).to(torch::kFloat32);
 
-  for (Group& group : groups_) {
-    std::vector<Tensor> gradients;
-    gradients.reserve(group.parameters.size());
-    for (const Tensor& parameter : group.parameters) gradients.push_back(std::move(parameter.mutable_grad()));
+  for (std::size_t g = 0; Group& group : groups_) {
     group.steps += 1;
-    at::_fused_adamw_(group.parameters, gradients, group.means, group.squares, {},
-                      std::vector(gradients.size(), group.steps), rate * group.rate_factor, options_.beta1,
-                      options_.beta2, group.weight_decay, options_.epsilon, /*amsgrad=*/false,
+    at::_fused_adamw_(flat(group.parameters), gradients[g++], flat(group.means), flat(group.squares), {},
+                      std::vector(group.parameters.size(), group.steps), rate, options_.beta1, options_.beta2,
+                      group.weight_decay, options_.epsilon, /*amsgrad=*/false,
                       /*maximize=*/false, divisor);
   }
 }

@@ -8,7 +8,6 @@ namespace blindspot::nn {
 
 struct ParameterGroup {
   std::vector<Tensor> parameters;
-  double rate_factor = 1;  ///< Multiplies the learning rate of each step.
   double weight_decay = 0;
 };
 
@@ -25,7 +24,9 @@ class AdamW {
   explicit AdamW(std::vector<ParameterGroup> groups, const AdamOptions& options = {});
 
   /// Updates every parameter from its gradient, and drops the gradients.
-  void step(double rate);
+  void step(double rate) { step(torch::scalar_tensor(rate, torch::kFloat64)); }
+  /// The same for a step that is replayed, with the rate on the parameters' device.
+  void step(const Tensor& rate);
 
   /// The moments and step counts, not copied.
   Weights state() const;

@@ -27,6 +27,7 @@ class Scope {
   /// With a seed, missing tensors are made; without one they are an error.
   Scope creating(std::optional<std::uint64_t> seed) const;
 
+  torch::Device device() const { return device_; }
   bool learns() const { return learns_; }
   bool has(const std::string& name) const { return weights_->tensors.contains(prefix_ + name); }
   std::vector<std::int64_t> shape(const std::string& name) const;

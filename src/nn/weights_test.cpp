@@ -32,12 +32,12 @@ TEST(Weights, AFileCutAnywhereIsRefusedByName) {
 
 TEST(AdamW, FollowsItsEquationsAfterClipping) {
   const Tensor parameter = torch::tensor({1.F, -2.F}).requires_grad_();
-  AdamW optimiser({{{parameter}, 0.5, 0.1}}, {.max_norm = 1});
+  AdamW optimiser({{.parameters = {parameter}, .weight_decay = 0.1}}, {.max_norm = 1});
   Tensor expected = parameter.detach().clone(), mean = torch::zeros(2), square = torch::zeros(2);
   int step = 0;
   for (const Tensor& gradient : {torch::tensor({30.F, 40.F}), torch::tensor({-0.1F, 0.2F})}) {
     (parameter * gradient).sum().backward();
-    optimiser.step(0.2);
+    optimiser.step(0.1);
 
     const Tensor clipped = gradient / gradient.norm().clamp_min(1);
     mean = 0.9 * mean + 0.1 * clipped;

@@ -1,6 +1,10 @@
 #include "models/detector/batch.h"
 
+#include <ATen/Parallel.h>
+
 #include <opencv2/imgproc.hpp>
+
+#include "nn/detector/targets.h"
 
 namespace blindspot {
 
@@ -10,22 +14,27 @@ cv::Size padded_size(const Picture& picture) {
 
 Batch to_batch(std::span<const Picture> pictures, torch::Device device) {
   const cv::Size size = padded_size(pictures.front());
-  const nn::Tensor bytes =
-      torch::full({std::ssize(pictures), size.height, size.width, 3}, kPaddingGrey, torch::kUInt8);
-  Batch batch;
-  for (const Picture& picture : pictures) {
-    const cv::Mat slot(size, CV_8UC3, bytes[std::ssize(batch.targets)].data_ptr());
-    cv::cvtColor(picture.pixels, slot(cv::Rect({}, picture.pixels.size())), cv::COLOR_BGR2RGB);
-    std::vector<nn::Target>& targets = batch.targets.emplace_back();
-    for (const Object& object : picture.objects) {
-      const Box& box = object.box;
-      targets.push_back({{float(box.x), float(box.y), float(box.right()), float(box.bottom())},
-                         object.label,
-                         object.ignore});
+  const nn::Tensor bytes = torch::full({std::ssize(pictures), size.height, size.width, 3}, kPaddingGrey,
+                                       torch::dtype(torch::kUInt8).pinned_memory(device.is_cuda()));
+  std::vector<std::vector<nn::Target>> targets(pictures.size());
+  at::parallel_for(0, std::ssize(pictures), 1, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) {
+      const auto& [pixels, objects] = pictures[i];
+      const cv::Mat slot(size, CV_8UC3, bytes.data_ptr<uchar>() + i * bytes.stride(0));
+      cv::cvtColor(pixels, slot(cv::Rect({}, pixels.size())), cv::COLOR_BGR2RGB);
+      for (const Object& object : objects) {
+        const Box& box = object.box;
+        targets[i].push_back({{float(box.x), float(box.y), float(box.right()), float(box.bottom())},
+                              object.label,
+                              object.ignore});
+      }
     }
-  }
-  batch.images = bytes.to(device).to(torch::kFloat32).div_(255).permute({0, 3, 1, 2});
-  return batch;
+  });
+  return {bytes, nn::pack_targets(targets)};
+}
+
+nn::Tensor to_images(const nn::Tensor& bytes) {
+  return bytes.to(torch::kFloat32).div_(255).permute({0, 3, 1, 2});
 }
 
 }  // namespace blindspot

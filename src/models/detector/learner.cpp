@@ -5,9 +5,9 @@
 #include <numbers>
 
 #include "core/error.h"
-#include "models/detector/batch.h"
 #include "models/detector/starting_point.h"
 #include "nn/detector/loss.h"
+#include "nn/gpu/precision.h"
 
 namespace blindspot {
 namespace {
@@ -42,27 +42,45 @@ Learner::Learner(const TrainJob& job, torch::Device device, Progress& progress)
                    .creating(job.start ? std::nullopt : std::optional(job.seed)),
                live_.architecture, std::ssize(job.classes)),
       average_(live_.weights.clone()),
-      optimiser_(parameter_groups(live_.weights), {.beta2 = 0.99, .max_norm = 10}) {}
+      optimiser_(parameter_groups(live_.weights), {.beta2 = 0.99, .max_norm = 10}),
+      descend_(nn::replayed([this](const auto& in) { return descend({in[0], in[1]}, in[2]); }, device)) {}
 
 double Learner::learn(int step) {
-  const Batch batch = to_batch(windows_.batch(step), device_);
-  const nn::Tensor loss = nn::detection_loss(network_(batch.images), batch.targets).of_batch().sum();
-  loss.backward();
-  optimiser_.step(job_.recipe.learning_rate * schedule(step, job_.steps));
+  if (step != next_step_) next_ = to_batch(windows_.batch(step), device_);
+  const nn::Tensor rate = torch::scalar_tensor(job_.recipe.learning_rate * schedule(step, job_.steps));
+  const nn::Tensor loss = descend_({next_.bytes, next_.targets, rate});
   if ((job_.steps - 1 - step) % kAverageEvery == 0) update_average(step);
+  // A GPU is still at work, so the next batch costs no time.
+  next_step_ = step + 1;
+  next_ = to_batch(windows_.batch(next_step_), device_);
 
   const auto value = loss.item<double>();
   if (!std::isfinite(value)) throw Error("training diverged at step {}; lower --learning-rate", step + 1);
   return value;
 }
 
+nn::Tensor Learner::descend(const Batch& batch, const nn::Tensor& rate) {
+  const auto forward = [&] {
+    const nn::MixedPrecision mixed(device_);
+    return network_(to_images(batch.bytes));
+  };
+  const nn::Tensor loss = nn::detection_loss(forward(), batch.targets).of_batch().sum();
+  loss.backward();
+  optimiser_.step(rate);
+  return loss.detach();
+}
+
 /// The average reaches back over about a twentieth of the steps so far, and at most 2,000.
 void Learner::update_average(int step) {
   const torch::NoGradGuard no_grad;
   const double weight = std::min(1.0, kAverageEvery / std::min((step + 1) / 20.0, 2000.0));
+  std::vector<nn::Tensor> averages, latest;
   for (const auto& [name, tensor] : average_.tensors) {
-    if (tensor.is_floating_point()) tensor.lerp_(live_.weights.at(name), weight);
+    if (!tensor.is_floating_point()) continue;
+    averages.push_back(tensor);
+    latest.push_back(live_.weights.at(name));
   }
+  at::_foreach_lerp_(averages, latest, weight);
 }
 
 StoredDetector Learner::averaged() const {

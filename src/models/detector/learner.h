@@ -1,8 +1,10 @@
 #pragma once
 
+#include "models/detector/batch.h"
 #include "models/detector/stored_detector.h"
 #include "models/detector/windows.h"
 #include "nn/detector/network.h"
+#include "nn/gpu/replay.h"
 #include "nn/optimiser.h"
 
 namespace blindspot {
@@ -11,6 +13,8 @@ namespace blindspot {
 class Learner {
  public:
   Learner(const TrainJob& job, torch::Device device, Progress& progress);
+  Learner(const Learner&) = delete;
+  Learner& operator=(const Learner&) = delete;
 
   /// Takes step number `step` of the job, and returns its loss.
   double learn(int step);
@@ -23,6 +27,7 @@ class Learner {
   void restore(const nn::Weights& state);
 
  private:
+  nn::Tensor descend(const Batch& batch, const nn::Tensor& rate);
   void update_average(int step);
 
   const TrainJob& job_;
@@ -32,6 +37,9 @@ class Learner {
   nn::DetectorNetwork network_;
   nn::Weights average_;
   nn::AdamW optimiser_;
+  nn::Work descend_;
+  Batch next_;
+  int next_step_ = -1;
 };
 
 }  // namespace blindspot

@@ -15,9 +15,9 @@ std::vector<Detection> read_boxes(const nn::Outputs& outputs, double min_score, 
                                   double across, double down) {
   const nn::Tensor all_scores = outputs.logits[0].sigmoid();
   const nn::Tensor likely = (all_scores.amax(1) >= min_score).nonzero().flatten();
-  const nn::Tensor anchors = nn::anchors_of(outputs.grids).to(likely.device()).index_select(0, likely);
-  const nn::Tensor boxes = nn::decode_boxes(outputs.sides[0].index_select(0, likely), anchors).cpu();
-  const nn::Tensor scores = all_scores.index_select(0, likely).cpu();
+  const nn::Tensor anchors = nn::anchors_of(outputs.grids, torch::kCPU).index_select(0, likely);
+  const nn::Tensor boxes = nn::decode_boxes(outputs.sides[0].index_select(0, likely), anchors);
+  const nn::Tensor scores = all_scores.index_select(0, likely);
 
   const auto box_of = boxes.accessor<float, 2>();
   const auto score_of = scores.accessor<float, 2>();
@@ -33,6 +33,13 @@ std::vector<Detection> read_boxes(const nn::Outputs& outputs, double min_score, 
   return suppress(std::move(candidates));
 }
 
+/// On libtorch's threads, within which its operators start none of their own.
+void each(std::size_t count, const std::function<void(std::size_t)>& work) {
+  at::parallel_for(0, count, 1, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) work(i);
+  });
+}
+
 class NativeDetector : public Detector {
  public:
   NativeDetector(StoredDetector stored, torch::Device device)
@@ -46,34 +53,45 @@ class NativeDetector : public Detector {
 
   Predictions detect(std::span<const Picture> pictures, double min_score) override {
     Predictions predictions(pictures.size());
-    run_each(pictures, [&](std::size_t i, const Picture& seen, const Batch&, const nn::Outputs& outputs) {
-      const cv::Size2d size = pictures[i].pixels.size();
-      predictions[i] = read_boxes(outputs, min_score, {0, 0, size.width, size.height},
-                                  size.width / seen.pixels.cols, size.height / seen.pixels.rows);
-    });
+    run_each(pictures,
+             [&](std::size_t i, const Picture& seen, const nn::Tensor&, const nn::Outputs& outputs) {
+               const cv::Size2d size = pictures[i].pixels.size();
+               predictions[i] = read_boxes(outputs, min_score, {0, 0, size.width, size.height},
+                                           size.width / seen.pixels.cols, size.height / seen.pixels.rows);
+             });
     return predictions;
   }
 
   std::vector<double> losses(std::span<const Picture> pictures) override {
     std::vector<double> losses(pictures.size());
-    run_each(pictures, [&](std::size_t i, const Picture&, const Batch& batch, const nn::Outputs& outputs) {
-      losses[i] = nn::detection_loss(outputs, batch.targets).per_image().item<double>();
-    });
+    run_each(pictures,
+             [&](std::size_t i, const Picture&, const nn::Tensor& targets, const nn::Outputs& outputs) {
+               losses[i] = nn::detection_loss(outputs, targets).per_image().item<double>();
+             });
     return losses;
   }
 
  private:
-  /// A thread takes a whole picture: its maps stay in that core's cache, and its result cannot depend on
-  /// which pictures came with it.
+  /// On the CPU a thread takes a whole picture, whose maps then stay in that core's cache. A GPU takes each
+  /// run of pictures of one size. Either way, `use` gets one picture's outputs, on the CPU.
   template <typename Use>
   void run_each(std::span<const Picture> pictures, Use use) const {
-    at::parallel_for(0, std::ssize(pictures), 1, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i) {
-        const Picture seen = resized(pictures[i], size_);
-        const Batch batch = to_batch({&seen, 1}, device_);
-        use(i, seen, batch, network_(batch.images));
-      }
-    });
+    std::vector<Picture> seen(pictures.size());
+    each(seen.size(), [&](std::size_t i) { seen[i] = resized(pictures[i], size_); });
+    const auto run = [&](std::size_t first, std::size_t count) {
+      const Batch batch = to_batch(std::span(seen).subspan(first, count), device_);
+      const nn::Outputs outputs = network_(to_images(batch.bytes.to(device_, /*non_blocking=*/true)));
+      const nn::Tensor sides = outputs.sides.cpu(), logits = outputs.logits.cpu();
+      each(count, [&](std::size_t i) {
+        const auto own = [&](const nn::Tensor& all) { return all.narrow(0, i, 1); };
+        use(first + i, seen[first + i], own(batch.targets), {own(sides), own(logits), outputs.grids});
+      });
+    };
+    if (device_.is_cpu()) return each(seen.size(), [&](std::size_t i) { run(i, 1); });
+    for (std::size_t first = 0, end = 0; first < seen.size(); first = end) {
+      while (end < seen.size() && padded_size(seen[end]) == padded_size(seen[first])) ++end;
+      run(first, end - first);
+    }
   }
 
   std::vector<std::string> classes_;

@@ -5,6 +5,7 @@
 #include "models/detector/starting_point.h"
 #include "models/detector/windows.h"
 #include "nn/detector/loss.h"
+#include "nn/devices_test.h"
 #include "nn/layers/conv.h"
 #include "testing/support.h"
 
@@ -65,13 +66,17 @@ class Training : public testing::Test {
 TEST_F(Training, LearnsAndScoresWrongLabelsAsHarder) {
   job.steps = 150;
   job.val = std::span(samples).last(8);
-  EXPECT_GT(native_trainer(torch::kCPU)->train(job, progress).val_ap, 0.5);
+  for (const torch::Device device : nn::test_devices()) {
+    EXPECT_GT(native_trainer(device)->train(job, progress).val_ap, 0.5) << device;
 
-  const auto detector = native_detector(read_detector(job.output), torch::kCPU);
-  std::vector<Sample> pair(2, samples.back());
-  pair[1].objects[0].label = 0;
-  const std::vector<double> losses = score_samples(*detector, pair, progress);
-  EXPECT_LT(losses[0], losses[1]);
+    const auto detector = native_detector(read_detector(job.output), device);
+    std::vector<Sample> pair(2, samples.back());
+    pair[1].objects[0].label = 0;
+    const std::vector<double> losses = score_samples(*detector, pair, progress);
+    EXPECT_LT(losses[0], losses[1]) << device;
+    const auto on_cpu = native_detector(read_detector(job.output), torch::kCPU);
+    EXPECT_NEAR(losses[1], score_samples(*on_cpu, std::span(pair).last(1), progress)[0], 1e-3) << device;
+  }
 }
 
 TEST_F(Training, StopsEarlyWhenValidationStalls) {
@@ -140,7 +145,7 @@ TEST(IgnoreRegions, AreNeitherRewardedNorPunished) {
   const nn::Outputs outputs{
       torch::zeros({1, 16, 64}), torch::zeros({1, 16, 1}).requires_grad_(), {{4, 4, 8}}};
   const std::vector<std::vector<nn::Target>> left_half{{{.box = {0, 0, 16, 32}, .ignore = true}}};
-  nn::detection_loss(outputs, left_half).of_batch().sum().backward();
+  nn::detection_loss(outputs, nn::pack_targets(left_half)).of_batch().sum().backward();
   const nn::Tensor gradient = outputs.logits.grad().view({4, 4});
   EXPECT_TRUE((gradient.narrow(1, 0, 2) == 0).all().item<bool>());
   EXPECT_TRUE((gradient.narrow(1, 2, 2) > 0).all().item<bool>());

@@ -19,7 +19,7 @@ Weights loss(const Weights& in) {
     const auto row = label.accessor<float, 1>();
     targets[row[0]].push_back({{row[2], row[3], row[4], row[5]}, static_cast<int>(row[1])});
   }
-  const DetectionLoss loss = detection_loss(outputs, targets);
+  const DetectionLoss loss = detection_loss(outputs, pack_targets(targets));
   loss.of_batch().sum().backward();
   return {{{"terms", loss.of_batch()},
            {"per_image", loss.per_image()},

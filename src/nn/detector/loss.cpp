@@ -1,48 +1,7 @@
 #include "nn/detector/loss.h"
 
-#include <ATen/Parallel.h>
-#include <torch/utils.h>
-
 namespace blindspot::nn {
 namespace {
-
-/// The assignments of a batch as tensors, with a row for each match.
-struct Matched {
-  Tensor images, anchors, labels, qualities, boxes;
-  Tensor counted;  ///< [batch, anchors]: 0 where an anchor is ignored, else 1.
-};
-
-Matched match(const Outputs& outputs, const Tensor& anchors, std::span<const std::vector<Target>> targets) {
-  const std::vector<Tensor> boxes = decode_boxes(outputs.sides.detach(), anchors).cpu().unbind();
-  const std::vector<Tensor> logits = outputs.logits.detach().cpu().unbind();
-  std::vector<Assignment> assignments(targets.size());
-  at::parallel_for(0, std::ssize(targets), 1, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i)
-      assignments[i] = assign(boxes[i], logits[i], outputs.grids, targets[i]);
-  });
-
-  std::vector<std::int64_t> indices;
-  std::vector<float> values;
-  const Tensor counted = torch::ones(outputs.logits.sizes().slice(0, 2));
-  auto counts = counted.accessor<float, 2>();
-  for (std::int64_t image = 0; image < std::ssize(targets); ++image) {
-    for (const int anchor : assignments[image].ignored) counts[image][anchor] = 0;
-    for (const auto& [anchor, target, quality] : assignments[image].matches) {
-      indices.insert(indices.end(), {image, anchor, target->label});
-      values.insert(values.end(), {quality, target->box[0], target->box[1], target->box[2], target->box[3]});
-    }
-  }
-  const std::int64_t count = indices.size() / 3;
-  const Tensor index = torch::tensor(indices).view({count, 3}).to(anchors.device());
-  const Tensor value = torch::tensor(values).view({count, 5}).to(anchors.device());
-  return {index.select(1, 0), index.select(1, 1),    index.select(1, 2),
-          value.select(1, 0), value.narrow(1, 1, 4), counted.to(anchors.device())};
-}
-
-Corners<Tensor> corners_of(const Tensor& boxes) {
-  const std::vector<Tensor> columns = boxes.unbind(1);
-  return {columns[0], columns[1], columns[2], columns[3]};
-}
 
 /// The cross-entropy of each side's distribution against the two bins around its true distance.
 Tensor distribution_loss(const Tensor& sides, const Tensor& anchors, const Tensor& boxes) {
@@ -55,12 +14,16 @@ Tensor distribution_loss(const Tensor& sides, const Tensor& anchors, const Tenso
 
 }  // namespace
 
-DetectionLoss detection_loss(const Outputs& outputs, std::span<const std::vector<Target>> targets) {
-  const Tensor all_anchors = anchors_of(outputs.grids).to(outputs.logits.device());
-  const Matched matched = match(outputs, all_anchors, targets);
+DetectionLoss detection_loss(const Outputs& outputs, const Tensor& targets) {
+  const Tensor all_anchors = anchors_of(outputs.grids, outputs.logits.device());
+  const Tensor boxes = decode_boxes(outputs.sides.detach(), all_anchors), logits = outputs.logits.detach();
+  const Assignment matched = boxes.is_cpu() ? assign_sparsely(boxes, logits, outputs.grids, targets)
+                                            : assign_densely(boxes, logits, all_anchors, targets);
   const auto by_image = [&](const Tensor& values) {
-    return torch::zeros(std::ssize(targets), values.options())
-        .index_add(0, matched.images, values * matched.qualities);
+    const Tensor weighted = values * matched.qualities;
+    // Dense rows are in order, and summing them as such spares a GPU its contended atomic additions.
+    if (!values.is_cpu()) return weighted.view({targets.size(0), -1}).sum(1);
+    return torch::zeros(targets.size(0)).index_add(0, matched.images, weighted);
   };
 
   const Tensor rows = matched.images * all_anchors.size(0) + matched.anchors;

@@ -16,7 +16,7 @@ struct DetectionLoss {
   Tensor per_image() const { return terms.sum(1) / qualities.clamp_min(1); }
 };
 
-/// `targets` has the labels of each image of the batch.
-DetectionLoss detection_loss(const Outputs& outputs, std::span<const std::vector<Target>> targets);
+/// `targets` is as `pack_targets` gives it, on the device of `outputs`. A GPU never waits for the CPU.
+DetectionLoss detection_loss(const Outputs& outputs, const Tensor& targets);
 
 }  // namespace blindspot::nn

@@ -53,8 +53,8 @@ Outputs DetectorNetwork::operator()(const Tensor& images) const {
     logits.push_back(logits_[level](maps[level]));
     outputs.grids.emplace_back(maps[level].size(2), maps[level].size(3), kStrides[level]);
   }
-  outputs.sides = torch::cat(sides, 1);
-  outputs.logits = torch::cat(logits, 1);
+  outputs.sides = torch::cat(sides, 1).to(torch::kFloat32);
+  outputs.logits = torch::cat(logits, 1).to(torch::kFloat32);
   return outputs;
 }
 

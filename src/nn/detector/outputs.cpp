@@ -2,17 +2,14 @@
 
 namespace blindspot::nn {
 
-Tensor anchors_of(const std::vector<Grid>& grids) {
-  std::vector<float> values;
+Tensor anchors_of(const std::vector<Grid>& grids, torch::Device device) {
+  std::vector<Tensor> levels;
   for (const Grid& grid : grids) {
-    const float stride = grid.stride;
-    for (int row = 0; row < grid.rows; ++row) {
-      for (int column = 0; column < grid.columns; ++column) {
-        values.insert(values.end(), {(column + 0.5F) * stride, (row + 0.5F) * stride, stride});
-      }
-    }
+    const auto centres = [&](int count) { return (torch::arange(count, device) + 0.5) * grid.stride; };
+    const std::vector<Tensor> xy = torch::meshgrid({centres(grid.columns), centres(grid.rows)}, "xy");
+    levels.push_back(torch::stack({xy[0], xy[1], torch::full_like(xy[0], grid.stride)}, 2).flatten(0, 1));
   }
-  return torch::tensor(values).view({-1, 3});
+  return torch::cat(levels);
 }
 
 Tensor decode_boxes(const Tensor& sides, const Tensor& anchors) {

@@ -24,7 +24,7 @@ struct Outputs {
 };
 
 /// [anchors, 3]: the x and y of each centre in pixels, and its stride.
-Tensor anchors_of(const std::vector<Grid>& grids);
+Tensor anchors_of(const std::vector<Grid>& grids, torch::Device device);
 
 /// Corners [..., 4] in pixels, from `sides` [..., 4 · kBins] and `anchors` [..., 3].
 Tensor decode_boxes(const Tensor& sides, const Tensor& anchors);

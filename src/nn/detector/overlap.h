@@ -12,6 +12,12 @@ namespace blindspot::nn {
 template <typename T>
 using Corners = std::array<T, 4>;
 
+/// The first four along the last axis.
+inline Corners<Tensor> corners_of(const Tensor& boxes) {
+  const std::vector<Tensor> columns = boxes.unbind(-1);
+  return {columns[0], columns[1], columns[2], columns[3]};
+}
+
 namespace scalar {
 
 // For floats, what libtorch has for tensors.

@@ -49,11 +49,13 @@ Layer stage(const Scope& scope, std::int64_t& channels, std::int64_t stride) {
 Layer stem(const Scope& scope, std::int64_t& channels) {
   const ConvShape shape = stored_shape(scope, "conv1", 3, 2);
   channels = shape.out;
-  const Layer standardise = [](const Tensor& images) {
-    const auto per_channel = [&](float r, float g, float b) {
-      return torch::tensor({r, g, b}, images.device()).view({1, 3, 1, 1});
-    };
-    return (images - per_channel(0.485, 0.456, 0.406)).div_(per_channel(0.229, 0.224, 0.225));  // ImageNet's
+  const auto per_channel = [&](float r, float g, float b) {
+    return torch::tensor({r, g, b}, scope.device()).view({1, 3, 1, 1});
+  };
+  // As ImageNet was.
+  const Layer standardise = [mean = per_channel(0.485, 0.456, 0.406),
+                             deviation = per_channel(0.229, 0.224, 0.225)](const Tensor& images) {
+    return (images - mean).div_(deviation);
   };
   return chain({standardise, conv(scope / "conv1", shape), BatchNorm(scope / "bn1", channels, {}),
                 [](const Tensor& x) { return torch::max_pool2d(x, 3, 2, 1); }});

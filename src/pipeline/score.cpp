@@ -6,10 +6,10 @@ namespace {
 /// An item for each sample, from `compute(detector, samples)` for those that have none yet. They are stored a
 /// few at a time, and the detector is loaded only if there are any.
 template <typename Compute>
-std::vector<Json> per_sample(const Run& run, const Trained& trained, const std::string& kind,
+std::vector<Json> per_sample(const Run& run, const DetectorSource& source, const std::string& kind,
                              std::string_view task, std::span<const Sample> samples, Compute compute) {
   constexpr std::size_t kStoredTogether = 32;
-  const auto key_of = [&](std::size_t i) { return ItemKey(kind, {trained.id, samples[i].digest}); };
+  const auto key_of = [&](std::size_t i) { return ItemKey(kind, {source.id, samples[i].digest}); };
   std::vector<Json> items(samples.size());
   std::vector<std::size_t> missing;
   for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -20,7 +20,7 @@ std::vector<Json> per_sample(const Run& run, const Trained& trained, const std::
     }
   }
 
-  const std::unique_ptr<Detector> detector = missing.empty() ? nullptr : run.models.detector(trained.file);
+  const std::unique_ptr<Detector> detector = missing.empty() ? nullptr : source.open();
   for (std::size_t first = 0; first < missing.size(); first += kStoredTogether) {
     const auto indices = std::span(missing).subspan(first, std::min(kStoredTogether, missing.size() - first));
     std::vector<Sample> some;
@@ -33,6 +33,10 @@ std::vector<Json> per_sample(const Run& run, const Trained& trained, const std::
   return items;
 }
 
+DetectorSource source_of(const Run& run, const Trained& detector) {
+  return {detector.id, [&] { return run.models.detector(detector.file); }};
+}
+
 }  // namespace
 
 void score_candidates(const Run& run, const Trained& detector, std::span<Candidate> candidates) {
@@ -41,7 +45,7 @@ void score_candidates(const Run& run, const Trained& detector, std::span<Candida
   std::vector<Sample> samples;
   for (const Candidate& candidate : passed) samples.push_back(candidate.sample);
 
-  const auto losses = per_sample(run, detector, "edgeness", "Scoring images", samples,
+  const auto losses = per_sample(run, source_of(run, detector), "edgeness", "Scoring images", samples,
                                  [](Detector& scorer, const auto& some) {
                                    Progress silent;
                                    return score_samples(scorer, some, silent);
@@ -51,6 +55,10 @@ void score_candidates(const Run& run, const Trained& detector, std::span<Candida
 }
 
 Predictions predict_split(const Run& run, const Trained& detector, std::span<const Sample> samples) {
+  return stored_boxes(run, source_of(run, detector), samples);
+}
+
+Predictions stored_boxes(const Run& run, const DetectorSource& detector, std::span<const Sample> samples) {
   const auto items =
       per_sample(run, detector, "boxes", "Detecting", samples, [](Detector& finder, const auto& some) {
         Progress silent;

@@ -1,0 +1,47 @@
+#include "cli/painter_options.h"
+
+#include "core/error.h"
+#include "dataset/text.h"
+
+namespace blindspot {
+
+CLI::Option* add_painter_options(CLI::App& command, PainterOptions& options) {
+  const auto add = [&](const char* name, auto& value, const char* help) {
+    return command.add_option(name, value, help)->group("Generator");
+  };
+  CLI::Option* model = add("--generator", options.model,
+                           "render, a diffusion model's Hugging Face id or folder, or a server's URL");
+  add("--generator-steps", options.steps, "Denoising steps [the model's usual]")->check(CLI::Range(1, 1000));
+  add("--guidance", options.guidance, "How closely to follow the prompt [the model's usual]")
+      ->check(CLI::Range(0.0, 100.0));
+  add("--lora", options.adapters, "A LoRA or LoKr file; may be given again")
+      ->allow_extra_args(false)
+      ->default_str("");
+  add("--generator-batch", options.batch, "Images in the making at once")->check(CLI::Range(1, 64));
+  return model;
+}
+
+CLI::Option* add_labeller_options(CLI::App& command, LabellerOptions& options) {
+  CLI::Option* model =
+      command
+          .add_option("--labeller", options.model,
+                      "DETR's Hugging Face id or folder, an ONNX file, or a detector of ours")
+          ->group("Labeller");
+  const auto read = [&options](const std::vector<std::string>& entries) {
+    for (const std::string& entry : entries) {
+      const auto sides = pieces_of(entry, "=");
+      if (sides.size() != 2) throw UsageError("--class-map: \"{}\" is not of the form theirs=ours", entry);
+      options.class_map.emplace_back(trimmed(sides[0]), trimmed(sides[1]));
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--class-map", read, "The labeller's classes as the dataset's: truck=van,motorcycle=bike")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST")
+      ->group("Labeller");
+  return model;
+}
+
+}  // namespace blindspot

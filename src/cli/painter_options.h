@@ -1,0 +1,17 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "pipeline/labeller_options.h"
+#include "roles/painter.h"
+
+namespace blindspot {
+
+/// Adds --generator, which it returns, and how that model is run. `Models::painter` opens what they name, be
+/// it a model or a server.
+CLI::Option* add_painter_options(CLI::App& command, PainterOptions& options);
+
+/// Adds --labeller, which it returns, and --class-map.
+CLI::Option* add_labeller_options(CLI::App& command, LabellerOptions& options);
+
+}  // namespace blindspot

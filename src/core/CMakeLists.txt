@@ -1,1 +1,1 @@
-blindspot_library(core LINKS TBB::tbb)
+blindspot_library(core LINKS OpenSSL::Crypto TBB::tbb)

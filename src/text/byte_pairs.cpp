@@ -54,6 +54,7 @@ std::uint64_t pair_key(int left, int right) {
 BytePairs::BytePairs(const Json& model) : whole_words_first_(model.value("ignore_merges", false)) {
   if (model.at("type") != "BPE")
     throw Error("only BPE tokenizers are supported, not {}", model.at("type").dump());
+  if (const Json end = model.value("end_of_word_suffix", Json()); end.is_string()) word_end_ = end;
   for (const auto& [spelling, id] : model.at("vocab").items()) {
     ids_[bytes_[id] = unspell(spelling)] = id;
   }
@@ -75,8 +76,9 @@ void BytePairs::encode(std::string_view word, Tokens& tokens) const {
     return;
   }
   Tokens symbols;
-  for (const char byte : word) {
-    if (const auto found = ids_.find({byte}); found != ids_.end()) symbols.push_back(found->second);
+  for (const char& byte : word) {
+    const std::string symbol = &byte == &word.back() ? byte + word_end_ : std::string{byte};
+    if (const auto found = ids_.find(symbol); found != ids_.end()) symbols.push_back(found->second);
   }
   std::ranges::copy(merged(std::move(symbols)), std::back_inserter(tokens));
 }

@@ -34,6 +34,7 @@ class BytePairs {
   std::unordered_map<int, std::string> bytes_;
   std::unordered_map<std::uint64_t, Merge> merges_;  ///< By the two ids.
   bool whole_words_first_;
+  std::string word_end_;  ///< CLIP writes this after a word's last byte.
 };
 
 }  // namespace blindspot

@@ -35,7 +35,8 @@ Pattern::Pattern(const std::string& expression) {
   pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
 }
 
-void Pattern::split(std::string_view text, std::vector<std::string_view>& pieces) const {
+std::vector<std::string_view> Pattern::matches(std::string_view text) const {
+  std::vector<std::string_view> pieces;
   const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
       pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
   const PCRE2_SIZE* found = pcre2_get_ovector_pointer(match.get());
@@ -45,11 +46,20 @@ void Pattern::split(std::string_view text, std::vector<std::string_view>& pieces
                                    PCRE2_NO_UTF_CHECK | PCRE2_NOTEMPTY, match.get(), nullptr);
     if (status == PCRE2_ERROR_NOMATCH) break;
     if (status < 0) throw Error("the tokenizer cannot split this text (PCRE2 error {})", status);
-    if (found[0] > at) pieces.push_back(text.substr(at, found[0] - at));
     pieces.push_back(text.substr(found[0], found[1] - found[0]));
     at = found[1];
   }
-  if (at < text.size()) pieces.push_back(text.substr(at));
+  return pieces;
+}
+
+void Pattern::split(std::string_view text, std::vector<std::string_view>& pieces) const {
+  const char* at = text.data();
+  for (const std::string_view match : matches(text)) {
+    if (match.data() > at) pieces.emplace_back(at, match.data());
+    pieces.push_back(match);
+    at = match.data() + match.size();
+  }
+  if (const std::string_view rest = text.substr(at - text.data()); !rest.empty()) pieces.push_back(rest);
 }
 
 }  // namespace blindspot

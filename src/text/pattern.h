@@ -14,6 +14,8 @@ class Pattern {
  public:
   explicit Pattern(const std::string& expression);
 
+  /// The matches in valid UTF-8 that are not empty, from the left.
+  std::vector<std::string_view> matches(std::string_view text) const;
   /// Cuts valid UTF-8 before and after each match, and appends the pieces, matched or not.
   void split(std::string_view text, std::vector<std::string_view>& pieces) const;
 

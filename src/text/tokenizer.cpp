@@ -1,10 +1,7 @@
 #include "text/tokenizer.h"
 
-#include <utf8proc.h>
-
-#include <cstdlib>
-
 #include "core/error.h"
+#include "text/unicode.h"
 
 namespace blindspot {
 namespace {
@@ -14,17 +11,6 @@ constexpr std::uintmax_t kMaxDefinitionBytes = 256 << 20;
 /// How a ByteLevel step splits, unless told not to.
 constexpr const char* kWords =
     R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)";
-
-/// Checks that `text` is UTF-8, and composes it if asked.
-std::string normalised(std::string_view text, bool compose) {
-  utf8proc_uint8_t* result = nullptr;
-  const auto options = static_cast<utf8proc_option_t>(compose ? UTF8PROC_STABLE | UTF8PROC_COMPOSE : 0);
-  const auto length =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), text.size(), &result, options);
-  if (length < 0) throw Error("this text is not UTF-8: {:?}", text.substr(0, 80));
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, std::free);
-  return {result, result + length};
-}
 
 }  // namespace
 
@@ -95,7 +81,7 @@ Tokens Tokenizer::encode(std::string_view text) const {
 }
 
 void Tokenizer::encode_plain(std::string_view text, Tokens& tokens) const {
-  const std::string clean = normalised(text, composes_);
+  const std::string clean = normalised(text, composes_ ? Form::composed : Form::as_is);
   std::vector<std::string_view> words = {clean};
   for (const Pattern& pattern : splits_) {
     for (const std::string_view piece : std::exchange(words, {})) pattern.split(piece, words);

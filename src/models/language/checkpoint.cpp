@@ -6,35 +6,14 @@
 #include "core/hash.h"
 #include "core/json.h"
 #include "dataset/text.h"
+#include "models/pretrained.h"
 #include "remote/hub.h"
 
 namespace blindspot {
 namespace {
 
-constexpr std::uintmax_t kMaxConfigBytes = 16 << 20;
 constexpr const char* kAdapterConfig = "adapter_config.json";
 constexpr const char* kAdapterWeights = "adapter_model.safetensors";
-
-/// What `use` makes of a JSON file. Its errors come to name the file.
-auto from_json_file(const fs::path& file, const auto& use) {
-  const std::string text = read_text(file, kMaxConfigBytes);
-  try {
-    return use(Json::parse(text));
-  } catch (const std::exception& error) {
-    throw Error("{}: {}", file.string(), error.what());
-  }
-}
-
-/// Whether a setting is there, and neither null, false nor empty.
-bool is_set(const Json& config, const char* key) {
-  return config.contains(key) && !config[key].empty() && config[key] != false;
-}
-
-int size_of(const Json& config, const char* key) {
-  const int size = config.at(key);
-  if (size <= 0) throw Error("{} must be above 0", key);
-  return size;
-}
 
 /// Transformers 5 keeps all in rope_parameters; earlier versions have rope_theta beside rope_scaling.
 void read_rope(const Json& json, nn::DecoderConfig& config) {
@@ -74,17 +53,6 @@ nn::DecoderConfig read_config(const Json& json) {
   config.head_width = is_set(json, "head_dim") ? size_of(json, "head_dim") : config.width / config.heads;
   read_rope(json, config);
   return config;
-}
-
-/// One file, or an index once all its shards are at hand.
-fs::path fetch_weights(const std::string& model, Progress& progress) {
-  if (const auto whole = find_model_file(model, "model.safetensors", progress)) return *whole;
-  const fs::path index = model_file(model, "model.safetensors.index.json", progress);
-  const auto shards = from_json_file(index, [](const Json& json) {
-    return std::set<std::string>(json.at("weight_map").begin(), json.at("weight_map").end());
-  });
-  for (const std::string& shard : shards) model_file(model, shard, progress);
-  return index;
 }
 
 std::string peft_name(const nn::Adapter::Place& place, char matrix) {

@@ -11,8 +11,10 @@
 namespace blindspot {
 namespace {
 
+constexpr std::size_t kAsGoodAsNormal = 1000;
+
 /// The chance that Student's t exceeds √freedom · tan(angle): a finite series in the angle's cosine.
-double student_tail(double angle, std::size_t freedom) {
+double tail_at_angle(double angle, std::size_t freedom) {
   const bool odd = freedom % 2 == 1;
   const double cosine = std::cos(angle);
   double sum = 0;
@@ -68,16 +70,27 @@ double Bootstrap::variance(std::span<const std::optional<double>> values) const 
   return std::max(0.0, squares - sum * sum / count) / (count - 1) * block_count() / (block_count() - 1);
 }
 
+double student_tail(double value, std::size_t freedom) {
+  freedom = std::clamp<std::size_t>(freedom, 1, kAsGoodAsNormal);
+  return std::max(0.0, tail_at_angle(std::atan(value / std::sqrt(freedom)), freedom));
+}
+
 double student_quantile(double tail, std::size_t freedom) {
-  constexpr std::size_t kAsGoodAsNormal = 1000;
   freedom = std::clamp<std::size_t>(freedom, 1, kAsGoodAsNormal);
   double low = 0;
   double high = std::numbers::pi / 2;
   while (high - low > 1e-12) {
     const double middle = (low + high) / 2;
-    (student_tail(middle, freedom) > tail ? low : high) = middle;
+    (tail_at_angle(middle, freedom) > tail ? low : high) = middle;
   }
   return std::sqrt(freedom) * std::tan(low);
+}
+
+double discovery_bar(std::vector<double> p_values, std::size_t tried, double rate) {
+  std::ranges::sort(p_values);
+  std::size_t found = p_values.size();
+  while (found > 0 && p_values[found - 1] > rate * found / tried) --found;
+  return found > 0 ? rate * found / tried : -1;
 }
 
 Interval interval_around(double value, double variance, std::size_t freedom) {

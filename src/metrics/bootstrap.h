@@ -38,8 +38,16 @@ class Bootstrap {
   std::vector<std::vector<std::size_t>> members_;
 };
 
-/// The value that Student's t, with `freedom` degrees, exceeds with the chance `tail`.
+/// The chance that Student's t, with `freedom` degrees, exceeds `value`, which is not negative.
+double student_tail(double value, std::size_t freedom);
+
+/// The value that it exceeds with the chance `tail`.
 double student_quantile(double tail, std::size_t freedom);
+
+/// Benjamini and Hochberg's bar for the p-values of `tried` tests, of which those that are left out failed.
+/// If all effects are chance, any p-value is at or under the bar no more often than `rate`, as with
+/// Bonferroni's. But each clear effect raises it for the others. Negative if none passes.
+double discovery_bar(std::vector<double> p_values, std::size_t tried, double rate);
 
 /// Student's interval. With few blocks it is wider than the resamples' percentiles, which would be too sure.
 Interval interval_around(double value, double variance, std::size_t freedom);

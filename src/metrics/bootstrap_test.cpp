@@ -10,6 +10,12 @@ TEST(Bootstrap, StudentQuantilesAreThoseOfTheTables) {
   EXPECT_NEAR(student_quantile(0.025, 1), 12.706, 1e-3);
   EXPECT_NEAR(student_quantile(0.025, 4), 2.776, 1e-3);
   EXPECT_NEAR(student_quantile(0.001, 15), 3.733, 1e-3);
+  EXPECT_NEAR(student_tail(2.776, 4), 0.025, 1e-4);
+}
+
+TEST(Bootstrap, ClearEffectsRaiseTheBarForTheOthers) {
+  EXPECT_LT(discovery_bar({0.012, 0.3}, 10, 0.05), 0);
+  EXPECT_DOUBLE_EQ(discovery_bar({0.012, 0.3, 0.0001, 0.011}, 10, 0.05), 0.015);
 }
 
 TEST(Bootstrap, AWeightCountsAsThatManyCopiesOfTheImage) {

@@ -112,26 +112,28 @@ double ap50_after_mending(std::span<const Event> events, std::map<int, Tally> cl
   return mean;
 }
 
-void count_confusions(std::span<const Object> objects, std::span<const Detection> detections,
-                      Mistakes& mistakes) {
+}  // namespace
+
+std::vector<Pairing> pair_up(std::span<const Object> objects, std::vector<Detection> detections) {
+  std::erase_if(detections, [](const Detection& detection) { return detection.score < kAnswerScore; });
+  std::vector<Pairing> pairings;
   std::vector<bool> claimed(objects.size());
-  for (const Detection& detection : detections) {
-    if (detection.score < 0.25) break;
+  for (const Detection& detection : best_first(detections, detections.size())) {
     const Nearest nearest =
         nearest_object(detection.box, objects, [&](std::size_t i) { return !claimed[i]; });
-    if (nearest.iou >= 0.45) {
+    if (nearest.iou >= kPairingIou) {
       claimed[nearest.index] = true;
-      ++mistakes.confusion[{detection.label, objects[nearest.index].label}];
+      pairings.push_back({detection.label, objects[nearest.index].label, objects[nearest.index].box});
     } else if (!in_ignore_region(detection, objects)) {
-      ++mistakes.confusion[{detection.label, kBackground}];
+      pairings.push_back({detection.label, kBackground, detection.box});
     }
   }
   for (std::size_t i = 0; i < objects.size(); ++i) {
-    if (!claimed[i] && !objects[i].ignore) ++mistakes.confusion[{kBackground, objects[i].label}];
+    if (!claimed[i] && !objects[i].ignore)
+      pairings.push_back({kBackground, objects[i].label, objects[i].box});
   }
+  return pairings;
 }
-
-}  // namespace
 
 Mistakes find_mistakes(std::span<const Sample> samples, const Predictions& predictions) {
   Mistakes mistakes;
@@ -139,10 +141,9 @@ Mistakes find_mistakes(std::span<const Sample> samples, const Predictions& predi
   std::map<int, Tally> classes;
   for (std::size_t image = 0; image < samples.size(); ++image) {
     const std::vector<Object>& objects = samples[image].objects;
-    const std::vector<Detection> ranked = best_first(predictions.at(image), predictions.at(image).size());
-    count_confusions(objects, ranked, mistakes);
-    add_events(objects, std::span(ranked).first(std::min<std::size_t>(ranked.size(), kMaxDetections)),
-               events);
+    for (const Pairing& pairing : pair_up(objects, predictions.at(image)))
+      ++mistakes.confusion[{pairing.predicted, pairing.truth}];
+    add_events(objects, best_first(predictions.at(image), kMaxDetections), events);
     for (const Object& object : objects) classes[object.label].objects += !object.ignore;
   }
 

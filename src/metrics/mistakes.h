@@ -21,10 +21,24 @@ struct ErrorCost {
 /// Stands for a class in the confusion matrix, where nothing was detected or nothing was there.
 inline constexpr int kBackground = -1;
 
+/// An object or a detection, with its partner if it has one.
+struct Pairing {
+  int predicted = kBackground;
+  int truth = kBackground;
+  Box box;  ///< The object's, if there is one.
+};
+
+/// Detections that score this much count as a detector's answer.
+inline constexpr double kAnswerScore = 0.25;
+inline constexpr double kPairingIou = 0.45;
+
+/// Those detections each claim, best first, the nearest free object of any class. Ignore regions, and the
+/// detections in them, are left out.
+std::vector<Pairing> pair_up(std::span<const Object> objects, std::vector<Detection> detections);
+
 struct Mistakes {
   std::array<ErrorCost, kErrorNames.size()> errors;
-  /// Counts by predicted class and true class, without the zeros. Detections that score 0.25 or more each
-  /// claim, best first, the nearest free object of any class at an IoU of 0.45 or more.
+  /// Counts of pairings by predicted class and true class, without the zeros.
   std::map<std::pair<int, int>, std::size_t> confusion;
 };
 

@@ -43,12 +43,25 @@ std::string name_images(std::span<const Trait> traits) {
   for (const Trait& trait : traits) {
     if (trait.kind == WeaknessKind::tag) {
       tags.push_back(fmt::format("{} “{}”", trait.column, trait.value));
-    } else {
+    } else if (trait.kind == WeaknessKind::look || trait.kind == WeaknessKind::crowding) {
       adjectives.push_back(trait.value);
     }
   }
   return fmt::format("{}{}images{}{}", fmt::join(adjectives, ", "), adjectives.empty() ? "" : " ",
                      tags.empty() ? "" : " with ", fmt::join(tags, ", "));
+}
+
+/// "small objects of class “car” near the top edge", or nothing if no trait is one of objects.
+std::string name_objects(std::span<const Trait> traits) {
+  std::string before;
+  std::string after;
+  for (const auto& [kind, value, column] : traits) {
+    if (kind == WeaknessKind::size || kind == WeaknessKind::overlap) before += value + ' ';
+    if (kind == WeaknessKind::category) after += fmt::format(" of class “{}”", value);
+    if (kind == WeaknessKind::place)
+      after += value == "centre" ? " in the centre" : fmt::format(" near the {} edge", value);
+  }
+  return before.empty() && after.empty() ? "" : before + "objects" + after;
 }
 
 }  // namespace
@@ -87,11 +100,10 @@ std::vector<BoxSlice> slice_boxes(std::span<const Sample> samples) {
 }
 
 std::string in_words(std::span<const Trait> traits) {
-  const auto& [kind, value, column] = traits.front();
-  if (kind == WeaknessKind::category) return fmt::format("objects of class “{}”", value);
-  if (kind == WeaknessKind::size || kind == WeaknessKind::overlap) return value + " objects";
-  if (kind != WeaknessKind::place) return name_images(traits);
-  return value == "centre" ? "objects in the centre" : fmt::format("objects near the {} edge", value);
+  const std::string objects = name_objects(traits);
+  if (traits.front().kind != WeaknessKind::cluster) return objects.empty() ? name_images(traits) : objects;
+  if (traits.size() == 1) return fmt::format("a group of images like “{}”", traits.front().value);
+  return fmt::format("a group of {}{}{}", name_images(traits), objects.empty() ? "" : " that show ", objects);
 }
 
 }  // namespace blindspot

@@ -1,6 +1,7 @@
 #include "metrics/weaknesses.h"
 
 #include "core/error.h"
+#include "metrics/clusters.h"
 #include "metrics/gap.h"
 #include "metrics/slices.h"
 
@@ -12,8 +13,10 @@ using Indices = std::vector<std::size_t>;
 /// Less than this, in a slice or in the rest, is an anecdote.
 constexpr std::size_t kFewestImages = 5;
 constexpr std::size_t kFewestObjects = 10;
-/// The chance of any significant finding where errors fall at random.
+/// The chance of any significant finding where errors fall at random: among the named slices, and among the
+/// clusters.
 constexpr double kFalseAlarmRate = 0.025;
+constexpr double kFalseClusterRate = 0.01;
 /// Slices are one finding when they share this much of their union.
 constexpr double kSameImages = 0.7;
 
@@ -31,8 +34,8 @@ bool nearly_same(const Indices& a, const Indices& b) {
 /// Turns gaps into findings.
 class Judge {
  public:
-  Judge(Blocks blocks, std::uint64_t seed, std::size_t slices_tried, std::size_t objects)
-      : blocks_(blocks), seed_(seed), tail_(kFalseAlarmRate / slices_tried), objects_(objects) {}
+  Judge(Blocks blocks, std::uint64_t seed, std::size_t objects)
+      : blocks_(blocks), seed_(seed), objects_(objects) {}
 
   static bool worth_judging(const Gap& gap) {
     const auto [inside, rest] = gap.average_precisions();
@@ -62,13 +65,12 @@ class Judge {
             .ap_inside = inside,
             .ap_rest = rest,
             .at_stake = {share * size.value, share * size.low, share * size.high},
-            .significant = recurs && gap.size() > student_quantile(tail_, freedom) * std::sqrt(variance)};
+            .p_value = recurs ? student_tail(gap.size() / std::sqrt(variance), freedom) : 1};
   }
 
  private:
   Blocks blocks_;
   std::uint64_t seed_;
-  double tail_;
   std::size_t objects_;
 };
 
@@ -99,36 +101,67 @@ std::vector<Trait> traits_of(const Indices& images, std::span<const ImageSlice> 
   return traits;
 }
 
-/// Judges the suspects in turn. Returns the first that is significant, alone; or else all of them.
-std::vector<Weakness> search_pool(const Matches& matches, std::span<const ImageSlice> slices,
-                                  const Indices& pool, const Judge& judge) {
-  std::vector<Weakness> doubtful;
+/// Judges the suspects in turn, up to the first that passes `bar`.
+std::vector<Weakness> judge_pool(const Matches& matches, std::span<const ImageSlice> slices,
+                                 const Indices& pool, const Judge& judge, double bar = -1) {
+  std::vector<Weakness> judged;
   for (const ImageSlice* slice : suspects(matches, slices, pool)) {
-    Weakness weakness = judge.judge(gap_of(matches, slice->images, pool), traits_of(slice->images, slices),
-                                    slice->images, pool);
-    if (weakness.significant) return {std::move(weakness)};
-    const bool told = std::ranges::any_of(
-        doubtful, [&](const Weakness& other) { return std::ranges::count(other.traits, slice->trait) > 0; });
-    if (!told) doubtful.push_back(std::move(weakness));
+    judged.push_back(judge.judge(gap_of(matches, slice->images, pool), traits_of(slice->images, slices),
+                                 slice->images, pool));
+    if (judged.back().p_value <= bar) break;
   }
-  return doubtful;
+  return judged;
 }
 
-std::vector<Weakness> weak_images(const Matches& matches, std::vector<ImageSlice> slices,
-                                  const Judge& judge) {
-  std::vector<Weakness> found;
-  Indices pool = all_indices(matches.image_count);
-  while (true) {
-    const std::vector<Weakness> next = search_pool(matches, slices, pool, judge);
-    found.insert(found.end(), next.begin(), next.end());
-    if (next.empty() || !next.front().significant) return found;
+double bar_for(std::initializer_list<std::span<const Weakness>> judged, std::size_t tried, double rate) {
+  std::vector<double> p_values;
+  for (const Weakness& weakness : std::views::join(judged)) p_values.push_back(weakness.p_value);
+  return discovery_bar(p_values, tried, rate);
+}
 
-    const Weakness& explained = next.front();
-    pool = without(pool, explained.images);
-    std::erase_if(slices,
+struct Search {
+  std::vector<ImageSlice> slices;
+  Indices pool;                  ///< The images that no finding explains yet.
+  std::vector<Weakness> judged;  ///< The suspects among them.
+};
+
+/// Takes the groups that pass `bar` out of the search, one by one.
+std::vector<Weakness> take_significant(const Matches& matches, Search& search, const Judge& judge,
+                                       double bar) {
+  std::vector<Weakness> found;
+  while (true) {
+    const auto next =
+        std::ranges::find_if(search.judged, [&](const Weakness& w) { return w.p_value <= bar; });
+    if (next == search.judged.end()) return found;
+
+    Weakness& explained = found.emplace_back(*next);
+    explained.significant = true;
+    search.pool = without(search.pool, explained.images);
+    std::erase_if(search.slices,
                   [&](const ImageSlice& slice) { return std::ranges::count(explained.traits, slice.trait); });
-    for (ImageSlice& slice : slices) slice.images = without(slice.images, explained.images);
+    for (ImageSlice& slice : search.slices) slice.images = without(slice.images, explained.images);
+    search.judged = judge_pool(matches, search.slices, search.pool, judge, bar);
   }
+}
+
+/// The significant clusters among the images of `pool`. The others have no name to be listed by.
+std::vector<Weakness> weak_clusters(const Matches& matches, std::span<const Sample> samples,
+                                    std::span<const std::string> classes, const Looks& looks, Indices pool,
+                                    const Judge& judge) {
+  if (looks.embeddings.empty()) return {};
+  std::erase_if(pool, [&](std::size_t image) { return looks.embeddings[image].empty(); });
+  Search search{find_clusters(samples, looks.embeddings, pool), pool};
+  search.judged = judge_pool(matches, search.slices, pool, judge);
+  const double bar = bar_for({search.judged}, search.slices.size(), kFalseClusterRate);
+
+  std::vector<Weakness> found = take_significant(matches, search, judge, bar);
+  for (Weakness& weakness : found) {
+    weakness.traits.resize(1);
+    std::ranges::copy(marks_of(weakness.images, without(pool, weakness.images), samples, classes, looks),
+                      std::back_inserter(weakness.traits));
+    weakness.words = in_words(weakness.traits);
+  }
+  return found;
 }
 
 Gap gap_of_class(const Matches& matches, std::size_t label) {
@@ -138,10 +171,37 @@ Gap gap_of_class(const Matches& matches, std::size_t label) {
   return {std::move(inside), std::move(rest)};
 }
 
+std::vector<Weakness> judge_objects(const Matches& matches, std::span<const Sample> samples,
+                                    const Predictions& predictions, std::span<const std::string> classes,
+                                    std::span<const BoxSlice> slices, const Judge& judge) {
+  std::vector<Weakness> judged;
+  const Indices everything = all_indices(samples.size());
+  const auto consider = [&](const Trait& trait, const Gap& gap) {
+    if (Judge::worth_judging(gap)) judged.push_back(judge.judge(gap, {trait}, gap.images(), everything));
+  };
+  for (std::size_t label = 0; label < classes.size(); ++label) {
+    consider({WeaknessKind::category, classes[label], {}}, gap_of_class(matches, label));
+  }
+  for (const BoxSlice& slice : slices) {
+    const std::array<Scope, 2> sides{slice.scope, std::not_fn(slice.scope)};
+    std::vector<Matches> matched = match(samples, predictions, classes.size(), sides);
+    const Gap gap(std::move(matched[0]), std::move(matched[1]));
+    // Where most objects are is no blind spot; its gap shows only that the few elsewhere are easy.
+    if (slice.trait.kind != WeaknessKind::place || gap.share() <= 0.5) consider(slice.trait, gap);
+  }
+  return judged;
+}
+
+auto precedence(const Weakness& weakness) {
+  const auto proven = [&](WeaknessKind kind) { return weakness.significant && weakness.kind == kind; };
+  return std::tuple(weakness.significant, proven(WeaknessKind::tag) || proven(WeaknessKind::look),
+                    proven(WeaknessKind::cluster), weakness.at_stake.value);
+}
+
 }  // namespace
 
 const char* to_string(WeaknessKind kind) {
-  constexpr std::array kNames{"tag", "look", "class", "size", "place", "crowding", "overlap"};
+  constexpr std::array kNames{"tag", "look", "class", "size", "place", "crowding", "overlap", "cluster"};
   return kNames[static_cast<int>(kind)];
 }
 
@@ -152,42 +212,32 @@ std::vector<Weakness> find_weaknesses(std::span<const Sample> samples, const Pre
     throw Error("there are looks for {} images, but {} images", looks.samples.size(), samples.size());
   }
   const Matches matches = match(samples, predictions, classes.size());
-  const std::vector<ImageSlice> image_slices = slice_images(samples, looks);
+  const Judge judge(blocks, seed, matches.object_count());
   const std::vector<BoxSlice> box_slices = slice_boxes(samples);
-  const Judge judge(blocks, seed, image_slices.size() + box_slices.size() + classes.size(),
-                    matches.object_count());
+  std::vector<Weakness> found = judge_objects(matches, samples, predictions, classes, box_slices, judge);
+  Search search{slice_images(samples, looks), all_indices(samples.size())};
+  search.judged = judge_pool(matches, search.slices, search.pool, judge);
+  const double bar = bar_for({found, search.judged},
+                             search.slices.size() + box_slices.size() + classes.size(), kFalseAlarmRate);
 
-  std::vector<Weakness> found = weak_images(matches, image_slices, judge);
-  const Indices everything = all_indices(samples.size());
-  const auto consider = [&](const Trait& trait, const Gap& gap) {
-    if (Judge::worth_judging(gap)) found.push_back(judge.judge(gap, {trait}, gap.images(), everything));
-  };
-  for (std::size_t label = 0; label < classes.size(); ++label) {
-    consider({WeaknessKind::category, classes[label], {}}, gap_of_class(matches, label));
+  for (Weakness& weakness : found) weakness.significant = weakness.p_value <= bar;
+  std::ranges::move(take_significant(matches, search, judge, bar), std::back_inserter(found));
+  for (const Weakness& doubtful : search.judged) {
+    const auto tells_it = [&](const Weakness& other) {
+      return std::ranges::count(other.traits, doubtful.traits.front()) > 0;
+    };
+    if (std::ranges::none_of(found, tells_it)) found.push_back(doubtful);
   }
-  for (const BoxSlice& slice : box_slices) {
-    const std::array<Scope, 2> sides{slice.scope, std::not_fn(slice.scope)};
-    std::vector<Matches> matched = match(samples, predictions, classes.size(), sides);
-    const Gap gap(std::move(matched[0]), std::move(matched[1]));
-    // Where most objects are is no blind spot; its gap shows only that the few elsewhere are easy.
-    if (slice.trait.kind != WeaknessKind::place || gap.share() <= 0.5) consider(slice.trait, gap);
-  }
-  std::ranges::stable_sort(found, std::greater(), [](const Weakness& weakness) {
-    const bool is_condition = weakness.kind == WeaknessKind::tag || weakness.kind == WeaknessKind::look;
-    return std::tuple(weakness.significant, weakness.significant && is_condition, weakness.at_stake.value);
-  });
+  std::ranges::move(weak_clusters(matches, samples, classes, looks, search.pool, judge),
+                    std::back_inserter(found));
+  std::ranges::stable_sort(found, std::greater(), precedence);
   return found;
 }
 
 void to_json(Json& json, const Weakness& weakness) {
-  json = {{"kind", to_string(weakness.kind)},
-          {"value", weakness.value},
-          {"words", weakness.words},
-          {"images", weakness.images.size()},
-          {"objects", weakness.objects},
-          {"AP", weakness.ap_inside},
-          {"AP_rest", weakness.ap_rest},
-          {"at_stake", weakness.at_stake},
+  json = {{"kind", to_string(weakness.kind)},   {"value", weakness.value},       {"words", weakness.words},
+          {"images", weakness.images.size()},   {"objects", weakness.objects},   {"AP", weakness.ap_inside},
+          {"AP_rest", weakness.ap_rest},        {"at_stake", weakness.at_stake}, {"p", weakness.p_value},
           {"significant", weakness.significant}};
   for (const Trait& trait : weakness.traits) {
     Json& named = json["traits"].emplace_back(Json{{"kind", to_string(trait.kind)}, {"value", trait.value}});

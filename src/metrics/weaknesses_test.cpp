@@ -17,7 +17,8 @@ class Diagnosis : public testing::Test {
   /// The words of the significant findings.
   std::vector<std::string> diagnose(auto recall) {
     const Predictions predictions = fabricate_predictions(samples, random, recall);
-    found = find_weaknesses(samples, predictions, kThreeClasses, {looks, {}}, blocks_of(10, kImages), 0);
+    found = find_weaknesses(samples, predictions, kThreeClasses, {looks, {}, embeddings},
+                            blocks_of(10, kImages), 0);
     std::vector<std::string> words;
     for (const Weakness& weakness : found) {
       if (weakness.significant) words.push_back(weakness.words);
@@ -25,7 +26,17 @@ class Diagnosis : public testing::Test {
     return words;
   }
 
+  /// Embeddings near one of four directions: `kind(image)`.
+  void embed(auto kind) {
+    embeddings.assign(kImages, Embedding(8));
+    for (std::size_t i = 0; i < kImages; ++i) {
+      for (float& value : embeddings[i]) value = random.normal(0, 0.1);
+      embeddings[i][kind(i)] += 1;
+    }
+  }
+
   Random random{1};
+  std::vector<Embedding> embeddings;
   std::vector<Sample> samples = fabricate_samples(kImages, random);
   std::vector<Look> looks = std::vector(kImages, kDaylight);
   std::vector<Weakness> found;
@@ -71,6 +82,32 @@ TEST_F(Diagnosis, AConditionComesBeforeASizeWithMoreAtStake) {
   EXPECT_GT(found[1].at_stake.value, found[0].at_stake.value);
 }
 
+TEST_F(Diagnosis, AClusterThatNothingElseTellsApartIsNamedByAnImage) {
+  embed([](std::size_t i) { return i % 4; });
+  for (std::size_t i = 0; i < kImages; ++i) samples[i].name = fmt::format("kind{}.jpg", i % 4);
+  embeddings[2].clear();
+  EXPECT_THAT(diagnose([](std::size_t i, auto&) { return i % 4 == 2 ? 0.3 : 0.9; }),
+              ElementsAre("a group of images like “kind2.jpg”"));
+  EXPECT_THAT(found[0].images, testing::AllOf(testing::SizeIs(39), testing::Each(testing::Ge(6))));
+}
+
+TEST_F(Diagnosis, AClusterIsNamedByWhatItShows) {
+  embed([](std::size_t i) { return i % 4; });
+  for (std::size_t i = 0; i < kImages; i += 4) {
+    for (Object& object : samples[i].objects) object = {1, {random.uniform(130, 480), 10, 20, 20}};
+  }
+  EXPECT_THAT(
+      diagnose([](std::size_t i, auto&) { return i % 4 == 0 ? 0.3 : 0.9; }),
+      testing::Contains(testing::AllOf(testing::StartsWith("a group of images that show small "),
+                                       testing::EndsWith("objects of class “truck” near the top edge"))));
+}
+
+TEST_F(Diagnosis, AClusterThatALookExplainsIsNotToldAgain) {
+  embed([](std::size_t i) { return i / 40; });
+  for (std::size_t i = 0; i < 40; ++i) looks[i].brightness = 0.2;
+  EXPECT_THAT(diagnose([](std::size_t i, auto&) { return i < 40 ? 0.3 : 0.9; }), ElementsAre("dark images"));
+}
+
 TEST_F(Diagnosis, OneBadBlockOfFramesIsNotSignificant) {
   for (std::size_t i = 0; i < 10; ++i) samples[i].tags["sky"] = "snow";
   EXPECT_THAT(diagnose([](std::size_t i, auto&) { return i < 10 ? 0.1 : 0.9; }), IsEmpty());
@@ -92,6 +129,7 @@ TEST_F(Diagnosis, RandomErrorsMakeNoFindingInNineteenSeedsOfTwenty) {
       looks[i].brightness = random.uniform(0.1, 0.7);
       looks[i].contrast = random.uniform(0.2, 0.9);
     }
+    embed([](std::size_t i) { return i / 40; });
     claims += !diagnose(0.7).empty();
   }
   EXPECT_LE(claims, 1);

@@ -90,6 +90,7 @@ function(blindspot_library name)
     add_executable(${name}_test ${tests})
     target_link_libraries(${name}_test PRIVATE ${name} testing GTest::gmock_main ${arg_TEST_LINKS})
     _blindspot_use_prelude(${name}_test)
+    set_target_properties(${name}_test PROPERTIES INSTALL_RPATH ${PROJECT_BINARY_DIR})
     gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
   endif()
   foreach(probe IN LISTS probes)
@@ -99,6 +100,15 @@ function(blindspot_library name)
     _blindspot_use_prelude(${program})
     set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/probes)
   endforeach()
+endfunction()
+
+# blindspot_module(NAME ENTRY link...) makes libNAME.so beside the executable, for load_module. It holds the
+# function ENTRY and what that needs of the links.
+function(blindspot_module name entry)
+  add_library(${name} MODULE ${PROJECT_SOURCE_DIR}/cmake/prelude.cpp)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  target_link_options(${name} PRIVATE LINKER:--undefined=${entry} LINKER:--no-undefined)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 
 # blindspot_embed(TARGET FILE) compiles FILE into TARGET: #include "embedded/<file name>.inc" is its text,

@@ -10,6 +10,8 @@ dependencies:
       - ultralytics-opencv-headless==8.4.190
       - pycocotools==2.0.11
       - hotcoco==1.3.0
+      - supervision==0.34.4
+      - cleanlab==2.9.0
       - timm==1.1.0
       - transformers==5.27.1
       - tokenizers==0.23.3

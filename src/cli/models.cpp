@@ -1,10 +1,9 @@
 #include "cli/models.h"
 
-#include <dlfcn.h>
-
 #include <regex>
 
 #include "core/error.h"
+#include "core/module.h"
 #include "core/parallel.h"
 
 namespace blindspot {
@@ -23,10 +22,7 @@ std::unique_ptr<Models> load_models(const Compute& compute) {
   if (compute.threads > 0) limit_threads(compute.threads);
   // OpenMP's idle threads spin for 200 ms by default, on cores that our other threads or programs need.
   setenv("KMP_BLOCKTIME", "1", /*replace=*/0);
-  const fs::path path = fs::read_symlink("/proc/self/exe").replace_filename("libblindspot_models.so");
-  void* library = dlopen(path.c_str(), RTLD_LAZY);
-  void* entry = library != nullptr ? dlsym(library, "blindspot_open_models") : nullptr;
-  if (entry == nullptr) throw Error("cannot load the models: {}", dlerror());
+  void* entry = load_module("libblindspot_models.so", "blindspot_open_models");
   return std::unique_ptr<Models>(reinterpret_cast<decltype(&blindspot_open_models)>(entry)(compute));
 }
 

@@ -1,5 +1,6 @@
 #include "core/files.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -7,9 +8,48 @@
 #include <cstring>
 #include <memory>
 
+#include "core/disk.h"
 #include "core/error.h"
 
 namespace blindspot {
+namespace {
+
+constexpr std::string_view kUnfinished = ".blindspot-part";
+
+Error cannot_write(const fs::path& path, int cause) {
+  return Error("cannot write {}: {}", path.string(), std::strerror(cause));
+}
+
+// These two return errno, or 0.
+int write_bytes(const fs::path& path, std::string_view bytes) {
+  const auto create = [&] { return open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666); };
+  int file = create();
+  if (file < 0 && errno == ENOENT) {
+    std::error_code error;
+    fs::create_directories(path.parent_path(), error);
+    if (error) return error.value();
+    file = create();
+  }
+  if (file < 0) return errno;
+  int cause = 0;
+  while (cause == 0 && !bytes.empty()) {
+    const ssize_t written = write(file, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) cause = errno;
+    if (written > 0) bytes.remove_prefix(written);
+  }
+  return close(file) != 0 && cause == 0 ? errno : cause;
+}
+
+int flush(const fs::path& path, int (*sync)(int)) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return errno;
+  // Some file systems cannot flush a folder.
+  const int cause = sync(file) == 0 || errno == EINVAL ? 0 : errno;
+  close(file);
+  return cause;
+}
+
+}  // namespace
 
 std::string read_file(const fs::path& path, std::uintmax_t max_bytes) {
   std::error_code error;
@@ -25,22 +65,31 @@ std::string read_file(const fs::path& path, std::uintmax_t max_bytes) {
   return bytes;
 }
 
-void write_file(const fs::path& path, std::string_view bytes) {
-  std::error_code error;
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
-  if (error) throw Error("cannot make {}: {}", path.parent_path().string(), error.message());
+void write_staged_file(const fs::path& path, std::string_view bytes) {
+  if (const int cause = write_bytes(path, bytes)) throw cannot_write(path, cause);
+}
 
-  const fs::path part = path.parent_path() / fmt::format(".{}.part", gettid());
-  std::FILE* file = std::fopen(part.c_str(), "wb");
-  bool written = file != nullptr;
-  if (written) {
-    written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
-    written = std::fclose(file) == 0 && written;
-  }
-  if (!written || std::rename(part.c_str(), path.c_str()) != 0) {
-    const std::string cause = std::strerror(errno);
-    fs::remove(part, error);
-    throw Error("cannot write {}: {}", path.string(), cause);
+void flush_to_disk(const fs::path& file_or_folder) {
+  if (const int cause = flush(file_or_folder, fs::is_directory(file_or_folder) ? syncfs : fsync))
+    throw cannot_write(file_or_folder, cause);
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  const fs::path part = folder / fmt::format(".{}{}", gettid(), kUnfinished);
+  int cause = write_bytes(part, bytes);
+  if (cause == 0) cause = flush(part, fdatasync);
+  if (cause == 0 && std::rename(part.c_str(), path.c_str()) != 0) cause = errno;
+  if (cause == 0) cause = flush(folder, fsync);
+  if (cause == 0) return;
+  std::error_code ignored;
+  fs::remove(part, ignored);
+  throw cannot_write(path, cause);
+}
+
+void remove_unfinished_files(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.path().native().ends_with(kUnfinished)) fs::remove(entry.path());
   }
 }
 

@@ -5,4 +5,9 @@ blindspot_library(dataset LINKS
   simdjson::simdjson
   utf8proc::utf8proc
   yaml-cpp::yaml-cpp
+  TEST_LINKS opencv_videoio
 )
+
+# FFmpeg brings eighty libraries, so it is loaded when a video is first opened.
+blindspot_module(blindspot_video blindspot_open_video dataset opencv_videoio)
+add_dependencies(dataset_test blindspot_video)

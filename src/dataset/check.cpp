@@ -65,7 +65,7 @@ void report_pixel_faults(const Dataset& dataset, std::vector<Problem>& problems,
 }  // namespace
 
 CheckSummary check_dataset(const fs::path& data, Progress& progress) {
-  auto [dataset, problems] = inspect_dataset(data, progress);
+  auto [dataset, problems, passed_over] = inspect_dataset(data, progress);
   CheckSummary summary{.classes = dataset.class_names(), .problems = std::move(problems)};
   for (const std::string_view split : kSplits) {
     if (!dataset.split(split).empty())

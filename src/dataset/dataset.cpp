@@ -1,12 +1,27 @@
 #include "dataset/dataset.h"
 
+#include <limits>
 #include <utility>
 
 #include "core/error.h"
 
 namespace blindspot {
 
+Box bounds_of(const std::vector<std::vector<Point>>& polygons) {
+  constexpr double kFar = std::numeric_limits<double>::max();
+  Point low{kFar, kFar};
+  Point high{-kFar, -kFar};
+  for (const auto& polygon : polygons) {
+    for (const Point& point : polygon) {
+      low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+      high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+    }
+  }
+  return low.x > high.x ? Box{} : Box::from_corners(low.x, low.y, high.x, high.y);
+}
+
 void Object::scale(double across, double down) {
+  mask.clear();
   box = box.scaled(across, down);
   if (area) *area *= across * down;
   for (auto& polygon : polygons) {

@@ -23,6 +23,9 @@ struct Point {
   bool operator==(const Point&) const = default;
 };
 
+/// The smallest box around some polygons.
+Box bounds_of(const std::vector<std::vector<Point>>& polygons);
+
 struct Object {
   int label = 0;  ///< Index into Dataset::classes.
   Box box;
@@ -32,6 +35,8 @@ struct Object {
   std::optional<double> area;
   std::vector<std::vector<Point>> polygons;
   std::map<std::string, std::string> attributes;
+  /// A COCO mask in run-length form, as JSON, to be written again. It is of the whole, unchanged picture.
+  std::string mask;
 
   void scale(double across, double down);
   bool operator==(const Object&) const = default;
@@ -48,6 +53,7 @@ struct Sample {
   std::vector<Object> objects;
   std::map<std::string, std::string> tags;  ///< From tags.csv: column to value.
   std::string digest;                       ///< Of the image file's bytes. Empty until prepare_for_training.
+  std::optional<int> block;  ///< For frame_blocks. prepare_for_training sets it in val and test.
 };
 
 struct Category {

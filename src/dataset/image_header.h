@@ -11,6 +11,10 @@ inline constexpr std::uintmax_t kMaxImageBytes = 1 << 30;
 inline constexpr std::uint64_t kMaxImagePixels = 1 << 28;
 inline constexpr std::uint64_t kMaxImageSide = 1 << 20;
 
+/// Images are decoded this many at a time, or fewer once they hold so many pixels.
+inline constexpr std::size_t kImagesAtOnce = 16;
+inline constexpr std::size_t kPixelsAtOnce = 48 << 20;
+
 struct ImageHeader {
   int width = 0;  ///< Of the upright picture.
   int height = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ std::vector<std::string> describe_problems(const std::vector<Problem>& problems,
 struct Inspection {
   Dataset dataset;
   std::vector<Problem> problems;
+  std::set<std::string_view>
+      passed_over;  ///< What the labels hold and a Dataset cannot, such as "keypoints".
 };
 
 /// read_dataset, but it returns the faults, and leaves out broken images where that would fail.

@@ -72,7 +72,7 @@ Inspection inspect_dataset(const fs::path& data, Progress& progress, const ReadO
     sort_by_name(dataset.split(split));
   }
   read_tags(root_of(path), dataset);
-  return {std::move(dataset), std::move(draft.problems)};
+  return {std::move(dataset), std::move(draft.problems), std::move(draft.passed_over)};
 }
 
 Dataset read_dataset(const fs::path& data, Progress& progress, const ReadOptions& options) {
@@ -80,6 +80,8 @@ Dataset read_dataset(const fs::path& data, Progress& progress, const ReadOptions
   const auto broken = std::ranges::find(inspection.problems, "broken_image", &Problem::kind);
   if (broken != inspection.problems.end()) throw Error("{}", broken->describe());
   for (const std::string& line : describe_problems(inspection.problems, 3)) progress.warn(line);
+  for (const std::string_view what : inspection.passed_over)
+    progress.warn(fmt::format("the {} in {} are left out; their boxes are kept", what, data.string()));
   return std::move(inspection.dataset);
 }
 

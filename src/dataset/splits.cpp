@@ -93,6 +93,35 @@ void make_splits(Plan& plan, std::span<const Side> wanted, std::uint64_t seed) {
   }
 }
 
+std::vector<int> blocks_of(std::span<const Sample* const> samples, std::span<const Fingerprint> prints) {
+  std::vector<int> blocks(samples.size());
+  int block = 0;
+  for (const Clip& clip : find_clips(samples, prints)) {
+    // Both the number of runs and their length should grow with a clip, for a block bootstrap to converge.
+    const double length = std::max<double>(kShortestRun, std::sqrt(clip.size()));
+    for (const Clip& run : runs_of(clip, clip.size() / length)) {
+      for (const std::size_t i : run | std::views::join) blocks[i] = block;
+      ++block;
+    }
+  }
+  return blocks;
+}
+
+std::vector<Sample> samples_on(const Plan& plan, Side side) {
+  std::vector<Sample> samples;
+  std::vector<const Sample*> held_out;
+  std::vector<Fingerprint> prints;
+  for (std::size_t i = 0; i < plan.samples.size(); ++i) {
+    if (plan.sides[i] != side) continue;
+    samples.emplace_back(*plan.samples[i]).digest = plan.prints[i].digest;
+    if (side == Side::train) continue;
+    held_out.push_back(plan.samples[i]);
+    prints.push_back(plan.prints[i]);
+  }
+  for (std::size_t i = 0; const int block : blocks_of(held_out, prints)) samples[i++].block = block;
+  return samples;
+}
+
 bool has_labels(std::span<const Sample> samples) {
   return std::ranges::any_of(
       samples, [](const Sample& sample) { return !std::ranges::all_of(sample.objects, &Object::ignore); });
@@ -130,10 +159,8 @@ std::vector<std::string> prepare_for_training(Dataset& dataset, const SplitOptio
   if (!wanted.empty()) make_splits(plan, wanted, options.seed);
 
   Dataset prepared{.format = dataset.format, .classes = dataset.classes};
-  for (std::size_t i = 0; i < plan.samples.size(); ++i) {
-    if (plan.sides[i] == Side::none) continue;
-    prepared.split(name_of(plan.sides[i])).emplace_back(*plan.samples[i]).digest = plan.prints[i].digest;
-  }
+  for (const Side side : {Side::train, Side::val, Side::test})
+    prepared.split(name_of(side)) = samples_on(plan, side);
   require_training_labels(prepared);
   dataset = std::move(prepared);
   for (const std::string& note : plan.notes) progress.say(note);
@@ -141,18 +168,17 @@ std::vector<std::string> prepare_for_training(Dataset& dataset, const SplitOptio
 }
 
 std::vector<int> frame_blocks(std::span<const Sample> samples, Progress& progress) {
-  std::vector<const Sample*> pointers;
-  for (const Sample& sample : samples) pointers.push_back(&sample);
-  std::vector<int> blocks(samples.size());
-  int block = 0;
-  for (const Clip& clip : find_clips(pointers, fingerprints_or_fail(pointers, progress))) {
-    // Both the number of runs and their length should grow with a clip, for a block bootstrap to converge.
-    const double length = std::max<double>(kShortestRun, std::sqrt(clip.size()));
-    for (const Clip& run : runs_of(clip, clip.size() / length)) {
-      for (const std::size_t i : run | std::views::join) blocks[i] = block;
-      ++block;
-    }
+  if (!std::ranges::all_of(samples, [](const Sample& sample) { return sample.block.has_value(); })) {
+    std::vector<const Sample*> pointers;
+    for (const Sample& sample : samples) pointers.push_back(&sample);
+    return blocks_of(pointers, fingerprints_or_fail(pointers, progress));
   }
+  // These may be only some of a split's samples.
+  std::map<int, int> numbers;
+  for (const Sample& sample : samples) numbers[*sample.block] = 0;
+  for (int next = 0; auto& [block, number] : numbers) number = next++;
+  std::vector<int> blocks;
+  for (const Sample& sample : samples) blocks.push_back(numbers[*sample.block]);
   return blocks;
 }
 

@@ -24,7 +24,8 @@ std::vector<std::string> prepare_for_training(Dataset& dataset, const SplitOptio
                                               Progress& progress);
 
 /// A block number for each of a split's samples, counting up from 0, such that blocks are nearly independent:
-/// a run of neighbouring frames shares one, and a photo has its own. Decodes the images.
+/// a run of neighbouring frames shares one, and a photo has its own. Decodes the images, unless
+/// prepare_for_training has.
 std::vector<int> frame_blocks(std::span<const Sample> samples, Progress& progress);
 
 }  // namespace blindspot

@@ -198,6 +198,13 @@ TEST_F(Splits, BlocksAreRunsOfFramesAndSinglePhotos) {
   add_photos(data.test, "photo", 9);
   const std::vector<int> blocks = frame_blocks(data.test, progress);
   for (int i = 0; i < 39; ++i) EXPECT_EQ(blocks[i], i < 30 ? i / 10 : i - 27);
+
+  add_photos(data.train, "train", 2);
+  add_photos(data.val, "val", 1);
+  prepare();
+  for (const Sample& sample : data.test) fs::remove(sample.image);
+  EXPECT_EQ(frame_blocks(data.test, progress), blocks);
+  EXPECT_THAT(frame_blocks(std::span(data.test).last(2), progress), ElementsAre(0, 1));
 }
 
 TEST_F(Splits, WhatCannotBeTrainedOnIsNamed) {

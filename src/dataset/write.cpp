@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/disk.h"
 #include "core/error.h"
+#include "core/lock.h"
 #include "core/parallel.h"
 #include "dataset/formats/writers.h"
 #include "dataset/image.h"
@@ -84,7 +86,7 @@ void place_images(Dataset& dataset, Format format, const fs::path& folder, Progr
       if (has_images && format != Format::coco && std::ranges::any_of(sample.objects, &Object::ignore)) {
         write_image(copy, with_ignore_regions_masked(sample));
       } else if (has_images) {
-        write_file(copy, read_file(sample.image, kMaxImageBytes));
+        write_staged_file(copy, read_file(sample.image, kMaxImageBytes));
       }
       sample.image = copy;
     });
@@ -101,11 +103,27 @@ void say_what_is_lost(const Dataset& dataset, Format format, Progress& progress)
                           [](const Category& category) { return category.id.has_value(); })) {
     progress.warn(fmt::format("{} holds no category or image ids; classes keep their order", name));
   }
+  if (const std::size_t count = count_objects(
+          dataset, [](const Object& object) { return !object.mask.empty() && !object.ignore; })) {
+    progress.warn(fmt::format("{} holds no run-length masks; {} became boxes", name, counted(count, "mask")));
+  }
   const std::size_t described =
       count_objects(dataset, [](const Object& object) { return !object.attributes.empty(); });
   if (format == Format::yolo && described > 0) {
     progress.warn(fmt::format("YOLO holds no attributes; dropped those of {}", counted(described, "object")));
   }
+}
+
+void write_files(Dataset& dataset, Format format, const fs::path& folder, Progress& progress) {
+  say_what_is_lost(dataset, format, progress);
+  if (const std::size_t changed = make_names_safe(dataset, format)) {
+    progress.warn(fmt::format("changed {} that would clash or be misread", counted(changed, "file name")));
+  }
+  place_images(dataset, format, folder, progress);
+  write_tags(dataset, folder);
+  if (format == Format::yolo) write_yolo(dataset, folder, progress);
+  if (format == Format::coco) write_coco(dataset, folder);
+  if (format == Format::voc) write_voc(dataset, folder, progress);
 }
 
 }  // namespace
@@ -120,24 +138,24 @@ std::size_t count_objects(const Dataset& dataset, bool (*condition)(const Object
 }
 
 void write_dataset(Dataset dataset, Format format, const fs::path& folder, Progress& progress) {
-  make_empty_folder(folder);
-  write_file(folder / kOutputMark, "");
-  say_what_is_lost(dataset, format, progress);
-  if (const std::size_t changed = make_names_safe(dataset, format)) {
-    progress.warn(fmt::format("changed {} that would clash or be misread", counted(changed, "file name")));
-  }
+  // Half a dataset could pass for a whole one, so it is made in a hidden folder. What a killed try has left
+  // there is not in the way of the next.
+  const fs::path staged = folder / ".unfinished";
+  if (!fs::exists(staged) || !entries_of(folder).empty()) make_empty_folder(folder);
+  const FileLock lock(staged / kOutputMark, FileLock::kTry);
+  if (!lock.held()) throw Error("{} is in use by another run", folder.string());
+  for (const fs::directory_entry& entry : entries_of(staged)) fs::remove_all(entry.path());
   try {
-    place_images(dataset, format, folder, progress);
-    write_tags(dataset, folder);
-    if (format == Format::yolo) write_yolo(dataset, folder, progress);
-    if (format == Format::coco) write_coco(dataset, folder);
-    if (format == Format::voc) write_voc(dataset, folder, progress);
+    write_files(dataset, format, staged, progress);
   } catch (...) {
-    // All that is there is ours. Half a dataset could pass for a whole one, and would bar the next try.
     std::error_code ignored;
-    for (const auto& entry : fs::directory_iterator(folder, ignored)) fs::remove_all(entry.path(), ignored);
+    fs::remove_all(staged, ignored);
     throw;
   }
+  for (const fs::directory_entry& entry : entries_of(staged))
+    fs::rename(entry.path(), folder / entry.path().filename());
+  fs::rename(staged / kOutputMark, folder / kOutputMark);
+  fs::remove(staged);
 }
 
 }  // namespace blindspot

@@ -94,6 +94,37 @@ TEST_F(Writing, CocoKeepsAllAndGivesFreshIds) {
               testing::ElementsAre(12, 13, 14));
 }
 
+struct Warnings : Progress {
+  void warn(std::string_view message) override { text += std::string(message) + '\n'; }
+  std::string text;
+};
+
+TEST_F(Writing, MasksAreKeptOrReported) {
+  image("in/a.png");
+  file("in/labels.json", R"({"images": [{"id": 1, "file_name": "a.png"}], "categories": [{"id": 1}],
+    "annotations": [
+      {"image_id": 1, "category_id": 1, "bbox": [0, 2, 1, 3], "keypoints": [0, 2, 1],
+       "segmentation": {"counts": [2, 3, 4795], "size": [60, 80]}},
+      {"image_id": 1, "category_id": 1, "bbox": [0, 2, 1, 4],
+       "segmentation": {"size": [60, 80], "counts": "2\\e4"}}]})");
+  Warnings warnings;
+  const Dataset dataset = read_dataset(folder / "in", warnings);
+  const std::vector<Object> got = through(dataset, Format::coco).train[0].objects;
+  EXPECT_EQ(got[0].mask, R"({"size":[60,80],"counts":[2,3,4795]})");
+  EXPECT_EQ(got[1].mask, R"({"size":[60,80],"counts":"2\\e4"})");
+  write_dataset(dataset, Format::yolo, folder / "yolo", warnings);
+  EXPECT_THAT(warnings.text, testing::HasSubstr("2 masks became boxes"));
+  EXPECT_THAT(warnings.text, testing::HasSubstr("the keypoints in"));
+}
+
+TEST_F(Writing, WhatAKilledTryLeftIsNotInTheWay) {
+  file("out/1/.unfinished/.blindspot", "");
+  file("out/1/.unfinished/images/train/stale.png", "");
+  const Dataset dataset{.classes = {{.name = "car"}}, .train = {sample("a.png")}};
+  EXPECT_EQ(through(dataset, Format::yolo).train.size(), 1);
+  EXPECT_FALSE(fs::exists(out / ".unfinished"));
+}
+
 TEST_F(Writing, YoloKeepsPolygonsAndVocAttributes) {
   const Object object{.box = {20, 15, 20, 15},
                       .polygons = {{{20, 15}, {40, 15}, {40, 30}}},

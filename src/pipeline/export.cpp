@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/disk.h"
 #include "dataset/csv.h"
 #include "dataset/io.h"
 #include "pipeline/arms.h"
@@ -49,6 +50,7 @@ void export_dataset(const Run& run, const Dataset& real, std::span<const Candida
   run.workspace.store(current, nullptr);
   fs::remove_all(folder);
   fs::rename(staged, folder);
+  flush_to_disk(folder);
   run.workspace.store(current, contents.id);
 }
 

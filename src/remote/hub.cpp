@@ -5,6 +5,7 @@
 #include <fstream>
 #include <regex>
 
+#include "core/disk.h"
 #include "core/error.h"
 #include "core/lock.h"
 
@@ -170,6 +171,7 @@ class HubFile {
       fs::remove(partial);
       throw unavailable("it does not have the size that the hub announced");
     }
+    flush_to_disk(partial);
     fs::rename(partial, blob);
   }
 

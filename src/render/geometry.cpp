@@ -26,18 +26,6 @@ Point between(Point a, Point b, double t) {
   return {std::lerp(a.x, b.x, t), std::lerp(a.y, b.y, t)};
 }
 
-Box bounds(const std::vector<Polygon>& polygons) {
-  Point low{INFINITY, INFINITY};
-  Point high{-INFINITY, -INFINITY};
-  for (const Polygon& polygon : polygons) {
-    for (const Point& p : polygon) {
-      low = {std::min(low.x, p.x), std::min(low.y, p.y)};
-      high = {std::max(high.x, p.x), std::max(high.y, p.y)};
-    }
-  }
-  return low.x <= high.x ? Box::from_corners(low.x, low.y, high.x, high.y) : Box{};
-}
-
 /// Sutherland and Hodgman's clipping, one edge of the picture at a time.
 Polygon clipped(Polygon polygon, cv::Size size) {
   for (const cv::Vec3d& edge : {cv::Vec3d(1, 0, 0), cv::Vec3d(0, 1, 0), cv::Vec3d(-1, 0, size.width),
@@ -71,13 +59,13 @@ Polygon mapped(const Polygon& polygon, const Mapping& mapping, bool bends) {
 void move_labels(std::vector<Object>& objects, cv::Size size, const Mapping& mapping, bool bends = false) {
   for (Object& object : objects) {
     const Polygon outline = mapped(corners(object.box), mapping, bends);
-    const Box uncut = bounds({outline});
+    const Box uncut = bounds_of({outline});
     const bool cut = intersection(uncut, whole(size)).area() < uncut.area() * (1 - 1e-9);
     for (Polygon& polygon : object.polygons) polygon = clipped(mapped(polygon, mapping, bends), size);
     // A polygon knows where the object ends in a box that is cut or bent. Otherwise the stated box stands.
     const bool by_polygons = !object.polygons.empty() && (cut || bends);
     const Box box = intersection(
-        bounds(by_polygons ? object.polygons : std::vector<Polygon>{clipped(outline, size)}), whole(size));
+        bounds_of(by_polygons ? object.polygons : std::vector<Polygon>{clipped(outline, size)}), whole(size));
     std::erase_if(object.polygons, [](const Polygon& polygon) { return polygon.size() < 3; });
     if (object.area && !object.box.empty()) *object.area *= box.area() / object.box.area();
     object.ignore |= cut && box.area() < kLeastInFrame * uncut.area();
@@ -93,7 +81,7 @@ void move_labels(Frame& frame, const Box& from, const Box& to) {
                  to.y + (p.y - from.y) * to.height / from.height};
   };
   move_labels(frame.picture.objects, frame.picture.pixels.size(), mapping);
-  frame.source = bounds({mapped(corners(frame.source), mapping, false)});
+  frame.source = bounds_of({mapped(corners(frame.source), mapping, false)});
 }
 
 Box to_box(const cv::Rect& rect) {

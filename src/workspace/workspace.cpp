@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include "core/disk.h"
 #include "core/error.h"
 #include "core/hash.h"
 
@@ -36,6 +37,7 @@ Workspace::Workspace(const fs::path& folder, const std::string& command)
       lock_(checked_ledger(folder), FileLock::kTry),
       ledger_(nullptr, sqlite3_close) {
   if (!lock_.held()) throw Error("{} is in use by another run", folder.string());
+  remove_unfinished_files(folder_);
   sqlite3* opened = nullptr;
   // The lock above is the only one. Without SQLite's own, the ledger needs no shared memory either, which
   // network file systems lack.

@@ -34,6 +34,16 @@ TEST(Workspace, RedoesAnItemWhoseFileIsGone) {
   EXPECT_EQ(workspace.once(kKey, file, make), 2);
 }
 
+TEST(Workspace, SweepsUpAfterAKilledRun) {
+  const TempFolder folder;
+  const fs::path file = Workspace(folder.path(), "grow").file(kKey, ".txt");
+  write_file(file, "whole");
+  write_file(file.parent_path() / ".123.blindspot-part", "ha");
+  const Workspace again(folder.path(), "grow");
+  EXPECT_EQ(std::distance(fs::directory_iterator(file.parent_path()), {}), 1);
+  EXPECT_EQ(read_file(file), "whole");
+}
+
 TEST(Workspace, RefusesOtherFoldersAndSecondUsers) {
   const TempFolder folder;
   write_file(folder / "mine/notes.txt", "keep");

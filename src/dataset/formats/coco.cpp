@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/error.h"
+#include "core/json.h"
 #include "dataset/formats/draft.h"
 #include "dataset/image_index.h"
 #include "dataset/paths.h"
@@ -21,6 +22,7 @@ struct CocoFile {
     std::string image;
     std::string category;
     Object object;
+    bool has_keypoints = false;
   };
   std::vector<std::pair<std::string, Sample>> images;
   std::vector<std::pair<std::string, std::string>> categories;  ///< Id and name.
@@ -76,6 +78,25 @@ std::vector<std::vector<Point>> polygons_of(json::array rings) {
   return polygons;
 }
 
+/// Built from the values, since the parser checks only what is read.
+std::string mask_of(json::object fields) {
+  const auto list_of = [](json::array values) {
+    std::string text;
+    for (json::value value : values) text += fmt::format("{}{}", text.empty() ? "" : ",", number_of(value));
+    return '[' + text + ']';
+  };
+  std::string size;
+  std::string counts;
+  for (json::field field : fields) {
+    const std::string_view key = field.escaped_key();
+    if (key == "size") size = list_of(field.value().get_array());
+    if (key != "counts") continue;
+    counts = field.value().type() == json::json_type::string ? Json(text_of(field.value())).dump()
+                                                             : list_of(field.value().get_array());
+  }
+  return size.empty() || counts.empty() ? "" : fmt::format(R"({{"size":{},"counts":{}}})", size, counts);
+}
+
 CocoFile::Annotation annotation_of(json::object fields, const ReadOptions& options) {
   CocoFile::Annotation annotation;
   Object& object = annotation.object;
@@ -98,6 +119,10 @@ CocoFile::Annotation annotation_of(json::object fields, const ReadOptions& optio
       object.ignore = type == json::json_type::boolean ? value.get_bool().value() : number_of(value) != 0;
     } else if (key == "segmentation" && type == json::json_type::array && !options.as_stated) {
       object.polygons = polygons_of(value.get_array());
+    } else if (key == "segmentation" && type == json::json_type::object && !options.as_stated) {
+      object.mask = mask_of(value.get_object());
+    } else if (key == "keypoints" && type == json::json_type::array && !options.as_stated) {
+      annotation.has_keypoints = value.count_elements().value() > 0;
     } else if (key == "attributes" && type == json::json_type::object && !options.as_stated) {
       for (json::field attribute : value.get_object()) {
         const std::string name(attribute.unescaped_key().value());
@@ -219,7 +244,8 @@ void add_file(const fs::path& path, std::string_view split, const ReadOptions& o
     draft.entries.push_back(
         {.sample = std::move(sample), .split = split, .labels = options.as_stated ? fs::path() : path});
   }
-  for (auto& [image, category, object] : file.annotations) {
+  for (auto& [image, category, object, has_keypoints] : file.annotations) {
+    if (has_keypoints) draft.passed_over.insert("keypoints");
     const auto place = places.find(image);
     const auto label = labels.find(category);
     if (place == places.end()) {

@@ -41,6 +41,7 @@ void add_cvat_image(const xml::File& file, pugi::xml_node image, Entry entry, xm
     if (shape == "box" || shape == "polygon" || shape == "mask") {
       entry.sample.objects.push_back(cvat_object(file, node, classes));
       entry.lines.push_back(file.line_of(node));
+      if (shape == "mask") draft.passed_over.insert("masks");
     } else if (shape != "tag" && !shape.empty()) {
       draft.problems.push_back({"other_shape", entry.labels, file.line_of(node),
                                 fmt::format("a <{}> is no box; left out", shape)});

@@ -1,7 +1,6 @@
 #include "dataset/formats/draft.h"
 
 #include <algorithm>
-#include <limits>
 #include <set>
 #include <unordered_set>
 
@@ -37,19 +36,6 @@ std::optional<fs::path> find_class_list(const Tree& tree) {
       highest = file;
   }
   return highest;
-}
-
-Box bounds_of(const std::vector<std::vector<Point>>& polygons) {
-  constexpr double kFar = std::numeric_limits<double>::max();
-  Point low{kFar, kFar};
-  Point high{-kFar, -kFar};
-  for (const auto& polygon : polygons) {
-    for (const Point& point : polygon) {
-      low = {std::min(low.x, point.x), std::min(low.y, point.y)};
-      high = {std::max(high.x, point.x), std::max(high.y, point.y)};
-    }
-  }
-  return low.x > high.x ? Box{} : Box::from_corners(low.x, low.y, high.x, high.y);
 }
 
 void find_named_images(const Tree& tree, Draft& draft) {

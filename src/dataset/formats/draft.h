@@ -25,6 +25,7 @@ struct Draft {
   std::vector<Category> classes;
   std::vector<Entry> entries;
   std::vector<Problem> problems;
+  std::set<std::string_view> passed_over;
 };
 
 /// A folder, and the files at any depth in it.
@@ -54,9 +55,6 @@ std::vector<Category> read_class_list(const fs::path& file);
 
 /// The classes.txt, obj.names or the like that lies highest in a tree, if any.
 std::optional<fs::path> find_class_list(const Tree& tree);
-
-/// The smallest box around some polygons.
-Box bounds_of(const std::vector<std::vector<Point>>& polygons);
 
 /// Puts entries in the splits that train.txt, val.txt and test.txt give them, at the top of the tree or in
 /// VOC's ImageSets. Entries that such lists leave out are dropped, and listed images without one get one.

@@ -27,6 +27,7 @@ void turn_upright(Object& object, const ImageHeader& header) {
   };
   const Box& box = object.box;
   object.box = bounds_of({{turn({box.x, box.y}), turn({box.right(), box.bottom()})}});
+  object.mask.clear();
   for (auto& polygon : object.polygons) std::ranges::transform(polygon, polygon.begin(), turn);
 }
 

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "core/disk.h"
 #include "core/json.h"
 #include "dataset/formats/writers.h"
 #include "dataset/text.h"
@@ -40,16 +41,21 @@ void add_item(std::string& text, fmt::format_string<Args...> format, Args&&... a
   fmt::format_to(std::back_inserter(text), format, std::forward<Args>(args)...);
 }
 
-/// The fields that most annotations lack.
-std::string outline_and_attributes(const Object& object) {
-  std::string text = R"("segmentation":[)";
+std::string outline_of(const Object& object) {
+  if (!object.mask.empty()) return object.mask;
+  std::string text = "[";
   for (const auto& polygon : object.polygons) {
     text += text.ends_with('[') ? "[" : ",[";
     for (const Point& point : polygon)
       text += fmt::format("{}{},{}", text.ends_with('[') ? "" : ",", point.x, point.y);
     text += ']';
   }
-  text += ']';
+  return text + ']';
+}
+
+/// The fields that most annotations lack.
+std::string outline_and_attributes(const Object& object) {
+  std::string text = R"("segmentation":)" + outline_of(object);
   if (object.attributes.empty()) return text;
   text += R"(,"attributes":{)";
   for (const auto& [name, value] : object.attributes)
@@ -102,8 +108,8 @@ void write_coco(const Dataset& dataset, const fs::path& folder) {
   }
   for (const std::string_view split : kSplits) {
     if (dataset.split(split).empty()) continue;
-    write_file(folder / "annotations" / fmt::format("instances_{}.json", split),
-               coco_text(dataset.classes, dataset.split(split), next_image));
+    write_staged_file(folder / "annotations" / fmt::format("instances_{}.json", split),
+                      coco_text(dataset.classes, dataset.split(split), next_image));
   }
 }
 

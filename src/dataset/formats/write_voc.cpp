@@ -4,6 +4,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "core/disk.h"
 #include "core/parallel.h"
 #include "dataset/formats/writers.h"
 #include "dataset/text.h"
@@ -87,16 +88,16 @@ void write_voc(const Dataset& dataset, const fs::path& folder, Progress& progres
   for (const std::string_view split : kSplits) {
     const std::vector<Sample>& samples = dataset.split(split);
     parallel_for(samples.size(), progress, "writing labels", [&](std::size_t i) {
-      write_file((folder / "Annotations" / samples[i].name).replace_extension(".xml"),
-                 xml_of(samples[i], dataset.classes));
+      write_staged_file((folder / "Annotations" / samples[i].name).replace_extension(".xml"),
+                        xml_of(samples[i], dataset.classes));
     });
     std::string list;
     for (const Sample& sample : samples) list += sample.name.substr(0, sample.name.rfind('.')) + '\n';
-    if (!samples.empty()) write_file(folder / "ImageSets/Main" / fmt::format("{}.txt", split), list);
+    if (!samples.empty()) write_staged_file(folder / "ImageSets/Main" / fmt::format("{}.txt", split), list);
   }
   std::string names;
   for (const Category& category : dataset.classes) names += category.name + '\n';
-  write_file(folder / "classes.txt", names);
+  write_staged_file(folder / "classes.txt", names);
 }
 
 }  // namespace blindspot

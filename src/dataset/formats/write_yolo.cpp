@@ -1,8 +1,8 @@
 #include <yaml-cpp/yaml.h>
 
+#include "core/disk.h"
 #include "core/error.h"
 #include "core/parallel.h"
-#include "dataset/formats/draft.h"
 #include "dataset/formats/writers.h"
 #include "dataset/text.h"
 
@@ -68,11 +68,11 @@ void write_yolo(const Dataset& dataset, const fs::path& folder, Progress& progre
     const std::vector<Sample>& samples = dataset.split(split);
     if (split != "test") fs::create_directories(folder / "images" / split);
     parallel_for(samples.size(), progress, "writing labels", [&](std::size_t i) {
-      write_file((folder / "labels" / split / samples[i].name).replace_extension(".txt"),
-                 rows_of(samples[i], polygons));
+      write_staged_file((folder / "labels" / split / samples[i].name).replace_extension(".txt"),
+                        rows_of(samples[i], polygons));
     });
   }
-  write_file(folder / "data.yaml", data_yaml(dataset));
+  write_staged_file(folder / "data.yaml", data_yaml(dataset));
 }
 
 }  // namespace blindspot

@@ -162,6 +162,7 @@ void read_yolo_labels(Draft& draft, bool keypoints, Progress& progress) {
     Entry& entry = draft.entries[index];
     if (entry.found && !entry.labels.empty()) read_rows(entry, class_count, keypoints);
   });
+  if (keypoints) draft.passed_over.insert("keypoints");
   refuse_oriented_boxes(draft);
   name_classes_by_number(draft);
 }

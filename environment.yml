@@ -1,7 +1,9 @@
 name: blindspot
 channels: [conda-forge]
 dependencies:
-  - libtorch=2.10.0=cpu_mkl*
+  - libtorch=2.10.0=cpu_mkl*  # With a GPU, scripts/setup.sh takes cuda129_mkl*.
+  - cuda-cudart-dev=12.9.79
+  - cuda-crt-dev_linux-64=12.9.86
   - libopencv=4.13.0=headless*
   - onnxruntime-cpp=1.24.2=*cpu
   - clangxx=22.1.0

@@ -29,14 +29,15 @@ target_include_directories(libtorch INTERFACE ${TORCH_INCLUDE} ${TORCH_INCLUDE}/
 target_link_libraries(libtorch INTERFACE ${TORCH_CPU} ${TORCH_C10} OpenMP::OpenMP_CXX
   "-Wl,--push-state,--no-as-needed,${TORCH_DEVICES},--pop-state")
 
-# With a CUDA build of libtorch, the code that records CUDA graphs is compiled too.
+# Only a CUDA build of libtorch can link the code under BLINDSPOT_CUDA, but every build compiles it.
+find_path(CUDA_INCLUDE cuda_runtime.h PATH_SUFFIXES targets/x86_64-linux/include REQUIRED)
+add_library(cuda_headers INTERFACE IMPORTED)
+target_include_directories(cuda_headers INTERFACE ${CUDA_INCLUDE})
+target_compile_definitions(cuda_headers INTERFACE BLINDSPOT_CUDA C10_CUDA_NO_CMAKE_CONFIGURE_FILE)
 cmake_path(GET TORCH_CPU PARENT_PATH torch_libraries)
 find_library(TORCH_CUDA torch_cuda HINTS ${torch_libraries} NO_DEFAULT_PATH)
 if(TORCH_CUDA)
   find_library(TORCH_C10_CUDA c10_cuda HINTS ${torch_libraries} REQUIRED)
-  find_path(CUDA_INCLUDE cuda_runtime.h PATH_SUFFIXES targets/x86_64-linux/include REQUIRED)
   find_library(CUDA_RUNTIME cudart REQUIRED)
-  target_include_directories(libtorch INTERFACE ${CUDA_INCLUDE})
-  target_link_libraries(libtorch INTERFACE ${TORCH_CUDA} ${TORCH_C10_CUDA} ${CUDA_RUNTIME})
-  target_compile_definitions(libtorch INTERFACE BLINDSPOT_CUDA)
+  target_link_libraries(libtorch INTERFACE cuda_headers ${TORCH_CUDA} ${TORCH_C10_CUDA} ${CUDA_RUNTIME})
 endif()

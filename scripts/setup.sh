@@ -37,12 +37,25 @@ install_environment() {
   cp "$file" "$prefix/.installed"
 }
 
+# Whether to take libtorch's CUDA build: as BLINDSPOT_CUDA says, or else if there is a GPU. Once installed it
+# stays, since it runs without a GPU too, as on a cluster's login node.
+wants_cuda() {
+  [[ -z ${BLINDSPOT_CUDA:-} ]] || { [[ $BLINDSPOT_CUDA != 0 ]]; return; }
+  [[ -e $root/.env/lib/libtorch_cuda.so || -e /dev/nvidiactl ]] || nvidia-smi --list-gpus &>/dev/null
+}
+
+install_main_environment() {
+  wants_cuda || { install_environment environment.yml .env; return; }
+  sed 's/=cpu_mkl\*/=cuda129_mkl*/' "$root/environment.yml" >"$root/build/environment-cuda.yml"
+  CONDA_OVERRIDE_CUDA=12.9 install_environment build/environment-cuda.yml .env
+}
+
 # build TARGET... Silent when there is nothing to do. Calls at the same moment take turns.
 build() {
   mkdir -p "$root/build"
   (
     flock 9
-    install_environment environment.yml .env
+    install_main_environment
     export PATH=$root/.env/bin:$PATH
     # An activated environment's flags would point the compiler at other libraries than ours.
     unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS

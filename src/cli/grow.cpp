@@ -3,11 +3,12 @@
 #include <fmt/ranges.h>
 
 #include "cli/commands.h"
+#include "cli/language_options.h"
 #include "cli/models.h"
 #include "cli/training_options.h"
 #include "core/duration.h"
-#include "core/error.h"
 #include "dataset/io.h"
+#include "pipeline/comparison.h"
 #include "report/text.h"
 #include "workspace/workspace.h"
 
@@ -23,21 +24,10 @@ struct Arguments {
   bool preview = false;
 };
 
-std::string condition_names() {
-  return fmt::format(
-      "{}", fmt::join(kConditions | std::views::transform([](Condition c) { return to_string(c); }), ", "));
-}
-
 void add_conditions(CLI::App& command, const std::string& flag, std::set<Condition>& conditions,
                     const std::string& help) {
-  const auto read = [flag, &conditions](const std::vector<std::string>& names) {
-    for (const std::string& name : names) {
-      const std::optional<Condition> condition = find_condition(name);
-      if (!condition)
-        throw UsageError("{}: \"{}\" is not one of {}", flag, CLI::detail::trim_copy(name),
-                         condition_names());
-      conditions.insert(*condition);
-    }
+  const auto read = [&conditions](const std::vector<std::string>& names) {
+    for (const std::string& name : names) conditions.insert(condition_called(name));
   };
   command.add_option_function<std::vector<std::string>>(flag, read, help)
       ->delimiter(',')
@@ -76,11 +66,14 @@ void add_shared_options(CLI::App& command, Arguments& arguments) {
              {{"real_only", Controls::real_only}, {"all", Controls::all}, {"none", Controls::none}},
              "What grown is compared with; all adds jitter, repeat_factor and unranked")
       ->group("Plan");
+  add_strategy_options(command, options);
 }
 
 void print(const Summary& summary, const Arguments& arguments) {
   if (arguments.json) return fmt::print("{}", pretty(summary));
-  fmt::print("{}\nReport: {}\n", to_text(summary), (arguments.options.out / "report.html").string());
+  fmt::print("{}\n", to_text(summary));
+  if (summary.extra.contains("comparison")) fmt::print("{}\n", comparison_text(summary.extra["comparison"]));
+  fmt::print("Report: {}\n", (arguments.options.out / "report.html").string());
 }
 
 void run_grow(Arguments& arguments, Progress& progress) {
@@ -131,14 +124,6 @@ void add_grow(CLI::App& app, Progress& progress) {
              {{"band", Selection::band}, {"loss", Selection::loss}, {"random", Selection::random}},
              "Of those that pass the gate, keep the ones of middling loss, of highest loss, or any")
       ->group("Images");
-  add_choice(command, "--strategy", options.strategy,
-             {{"naive", Strategy::naive}, {"manual", Strategy::manual}, {"automatic", Strategy::automatic}},
-             "Prompts by lot, from templates aimed at the weaknesses, or from a language model tuned by DPO")
-      ->group("Images");
-  command.add_option("--rephraser", options.rephraser, "That model's Hugging Face id or folder")
-      ->group("Images");
-  command.add_option("--domain", options.domain, "What the images are of, in a few words, for that model")
-      ->group("Images");
   command
       .add_option("--domain-preset", options.domain_preset,
                   "A file that says which classes have lamps, and the like")
@@ -146,6 +131,7 @@ void add_grow(CLI::App& app, Progress& progress) {
   command.add_flag("--preview", arguments->preview, "Write a contact sheet of the conditions, and stop")
       ->excludes(dry)
       ->group("Images");
+  add_language_options(command, options);
   add_training_options(command, options.training);
   command.callback([arguments, &progress] { run_grow(*arguments, progress); });
 }

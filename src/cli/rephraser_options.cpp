@@ -1,7 +1,5 @@
 #include "cli/rephraser_options.h"
 
-#include <fmt/ranges.h>
-
 #include "cli/models.h"
 #include "core/error.h"
 #include "dataset/text.h"
@@ -50,11 +48,7 @@ void add_rephraser_options(CLI::App& command, RephraserArguments& arguments) {
 }
 
 std::string condition_name(const std::string& typed) {
-  const auto condition = find_condition(typed);
-  if (!condition)
-    throw UsageError("there is no condition called {}; use {}", typed,
-                     fmt::join(names_of(kConditions), ", "));
-  return std::string(to_string(*condition));
+  return std::string(to_string(condition_called(typed)));
 }
 
 std::vector<std::string> read_captions(const fs::path& file) {

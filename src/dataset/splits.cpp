@@ -36,6 +36,12 @@ struct Plan {
 
   std::size_t count(Side side) const { return std::ranges::count(sides, side); }
 
+  Sample prepared(std::size_t i) const {
+    Sample sample = *samples[i];
+    sample.digest = prints[i].digest;
+    return sample;
+  }
+
   /// The samples on `side` that duplicate one on `other`.
   std::vector<std::size_t> shared(Side side, Side other) const {
     std::set<std::size_t> theirs;
@@ -61,7 +67,8 @@ void drop_leaks(Plan& plan, Side from, Side kept) {
                                    plan.samples[leaks[0]]->name, leaks.size() > 1 ? " and others" : ""));
 }
 
-void make_splits(Plan& plan, std::span<const Side> wanted, std::uint64_t seed) {
+/// The sides that all samples would have, were the `wanted` ones taken out of train.
+std::vector<Side> split_train(const Plan& plan, std::span<const Side> wanted, std::uint64_t seed) {
   std::vector<std::size_t> places;
   std::vector<const Sample*> samples;
   std::vector<Fingerprint> prints;
@@ -74,20 +81,26 @@ void make_splits(Plan& plan, std::span<const Side> wanted, std::uint64_t seed) {
     samples.push_back(plan.samples[i]);
     prints.push_back(plan.prints[i]);
   }
-  Random random(derive_seed(seed, "splits"));
+  Random random(seed);
   const std::vector<Side> sides = hold_out(samples, find_clips(samples, prints), duplicates, wanted, random);
-  for (std::size_t i = 0; i < places.size(); ++i) plan.sides[places[i]] = sides[i];
+  std::vector<Side> all = plan.sides;
+  for (std::size_t i = 0; i < places.size(); ++i) all[places[i]] = sides[i];
+  return all;
+}
 
+void make_splits(Plan& plan, std::span<const Side> wanted, std::uint64_t seed) {
+  const std::size_t train = plan.count(Side::train), left_out = plan.count(Side::none);
+  plan.sides = split_train(plan, wanted, derive_seed(seed, "splits"));
   for (const Side side : wanted) {
     if (plan.count(side) == 0) {
       throw Error("there is no {} split, and train's {} are too few or too alike to spare one", name_of(side),
-                  counted(places.size(), "image"));
+                  counted(train, "image"));
     }
     plan.notes.push_back(fmt::format(
         "made a {} split of {} from train, keeping neighbouring frames and duplicates on one side",
         name_of(side), counted(plan.count(side), "image")));
   }
-  if (const std::size_t gaps = std::ranges::count(sides, Side::none)) {
+  if (const std::size_t gaps = plan.count(Side::none) - left_out) {
     plan.notes.push_back(
         fmt::format("left out {} where clips were cut between splits", counted(gaps, "frame")));
   }
@@ -113,7 +126,7 @@ std::vector<Sample> samples_on(const Plan& plan, Side side) {
   std::vector<Fingerprint> prints;
   for (std::size_t i = 0; i < plan.samples.size(); ++i) {
     if (plan.sides[i] != side) continue;
-    samples.emplace_back(*plan.samples[i]).digest = plan.prints[i].digest;
+    samples.push_back(plan.prepared(i));
     if (side == Side::train) continue;
     held_out.push_back(plan.samples[i]);
     prints.push_back(plan.prints[i]);
@@ -127,6 +140,35 @@ bool has_labels(std::span<const Sample> samples) {
       samples, [](const Sample& sample) { return !std::ranges::all_of(sample.objects, &Object::ignore); });
 }
 
+TrainParts spare_train_r(Plan& plan, const std::vector<Sample>& train, std::uint64_t seed) {
+  const std::vector<Side> sides = split_train(plan, std::array{Side::val}, derive_seed(seed, "train-R"));
+  TrainParts parts;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    if (plan.sides[i] == Side::train && sides[i] != Side::none)
+      (sides[i] == Side::train ? parts.d : parts.r).push_back(plan.prepared(i));
+  }
+  if (has_labels(parts.d) && has_labels(parts.r)) return parts;
+  plan.notes.emplace_back(
+      "the training images are too few or too alike to spare train-R, so the rephraser practises on images "
+      "that the detector knows");
+  return {train, train};
+}
+
+/// The last `count` samples of the plan, less those that duplicate an earlier one.
+std::vector<Sample> given_train_r(Plan& plan, std::size_t count) {
+  const std::size_t first = plan.samples.size() - count;
+  std::vector<Sample> fresh;
+  for (std::size_t i = first; i < plan.samples.size(); ++i) {
+    if (plan.duplicates[i] >= first) fresh.push_back(plan.prepared(i));
+  }
+  if (!has_labels(fresh)) throw Error("every labelled image of train-R has a duplicate in the dataset");
+  if (fresh.size() < count) {
+    plan.notes.push_back(fmt::format("left {} out of train-R for having a duplicate in the dataset",
+                                     counted(count - fresh.size(), "image")));
+  }
+  return fresh;
+}
+
 void require_training_labels(const Dataset& dataset) {
   if (!has_labels(dataset.train)) throw Error("the train split has no labelled image");
 }
@@ -134,7 +176,7 @@ void require_training_labels(const Dataset& dataset) {
 }  // namespace
 
 std::vector<std::string> prepare_for_training(Dataset& dataset, const SplitOptions& options,
-                                              Progress& progress) {
+                                              Progress& progress, TrainParts* parts) {
   require_training_labels(dataset);
   Plan plan;
   for (const Side side : {Side::train, Side::val, Side::test}) {
@@ -146,6 +188,10 @@ std::vector<std::string> prepare_for_training(Dataset& dataset, const SplitOptio
     }
     for (const Sample& sample : samples) plan.samples.push_back(&sample);
     plan.sides.resize(plan.samples.size(), side);
+  }
+  if (parts != nullptr) {
+    for (const Sample& sample : parts->r) plan.samples.push_back(&sample);
+    plan.sides.resize(plan.samples.size(), Side::none);
   }
   plan.prints = fingerprints_or_fail(plan.samples, progress);
   plan.duplicates = find_duplicates(plan.samples, plan.prints, progress);
@@ -162,6 +208,10 @@ std::vector<std::string> prepare_for_training(Dataset& dataset, const SplitOptio
   for (const Side side : {Side::train, Side::val, Side::test})
     prepared.split(name_of(side)) = samples_on(plan, side);
   require_training_labels(prepared);
+  if (parts != nullptr) {
+    *parts = parts->r.empty() ? spare_train_r(plan, prepared.train, options.seed)
+                              : TrainParts{prepared.train, given_train_r(plan, parts->r.size())};
+  }
   dataset = std::move(prepared);
   for (const std::string& note : plan.notes) progress.say(note);
   return plan.notes;

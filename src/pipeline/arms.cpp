@@ -1,6 +1,7 @@
 #include "pipeline/arms.h"
 
 #include "core/random.h"
+#include "pipeline/select.h"
 
 namespace blindspot {
 namespace {
@@ -13,18 +14,37 @@ std::set<int> labels_in(const Sample& sample) {
   return labels;
 }
 
-}  // namespace
-
-const char* to_string(ArmKind arm) {
-  constexpr std::array kNames{"real_only", "grown", "jitter", "repeat_factor", "unranked"};
-  return kNames.at(static_cast<std::size_t>(arm));
+std::vector<Sample> as_selected(const Supplies& supplies) {
+  return mix(supplies.real, supplies.candidates);
 }
 
-std::vector<ArmKind> continuing_arms(Controls controls) {
-  using enum ArmKind;
-  if (controls == Controls::none) return {grown};
-  if (controls == Controls::real_only) return {real_only, grown};
-  return {real_only, grown, jitter, repeat_factor, unranked};
+std::vector<Sample> kept_by_lot(const Supplies& supplies) {
+  std::vector<Candidate> candidates(supplies.candidates.begin(), supplies.candidates.end());
+  for (auto first = candidates.begin(); first != candidates.end();) {
+    const auto last = std::ranges::upper_bound(candidates, first->round, {}, &Candidate::round);
+    select({first, last}, supplies.setting.plan.kept, Selection::random);
+    first = last;
+  }
+  return mix(supplies.real, candidates);
+}
+
+std::vector<Sample> rare_classes_repeated(const Supplies& supplies) {
+  return repeat_rare_classes(supplies.real, supplies.setting.classes.size(), supplies.setting.options.seed);
+}
+
+}  // namespace
+
+std::vector<Course> courses(const GrowOptions& options) {
+  std::vector<Course> arms;
+  if (options.controls != Controls::none) arms.push_back({kRealOnly, std::nullopt, as_selected});
+  for (const Strategy rival : options.rivals) arms.push_back({to_string(rival), rival, as_selected});
+  arms.push_back({kGrown, options.strategy, as_selected});
+  if (options.controls == Controls::all) {
+    arms.push_back({"jitter", std::nullopt, as_selected, [](Recipe& recipe) { recipe.heavy_jitter = 0.5; }});
+    arms.push_back({"repeat_factor", std::nullopt, rare_classes_repeated});
+    arms.push_back({"unranked", options.strategy, kept_by_lot});
+  }
+  return arms;
 }
 
 std::vector<Sample> mix(std::span<const Sample> real, std::span<const Candidate> candidates) {

@@ -1,22 +1,32 @@
 #pragma once
 
-#include "pipeline/options.h"
+#include "pipeline/setting.h"
+#include "pipeline/train.h"
 #include "roles/candidate.h"
 
 namespace blindspot {
 
-/// The ways of going on from the baseline. They share the recipe, the seed and the number of steps.
-enum class ArmKind {
-  real_only,
-  grown,
-  jitter,         ///< Real images, half of them with heavy photometric jitter.
-  repeat_factor,  ///< Real images, those with rare classes more often.
-  unranked,       ///< As grown, with candidates kept by lot.
+inline constexpr const char* kGrown = "grown";
+inline constexpr const char* kRealOnly = "real_only";
+
+/// What an arm may draw on in a round.
+struct Supplies {
+  const Setting& setting;
+  std::span<const Sample> real;
+  std::span<const Candidate> candidates;  ///< Of its strategy, in this round and the earlier ones.
+  const Trained& start;                   ///< The detector that it goes on from.
 };
 
-const char* to_string(ArmKind arm);
+/// One way of going on from the baseline. All share the seed and the number of steps.
+struct Course {
+  std::string arm;
+  std::optional<Strategy> strategy;  ///< Whose synthetic images it is offered, if any.
+  std::function<std::vector<Sample>(const Supplies&)> samples;
+  std::function<void(Recipe&)> adjust{};  ///< What it changes in the run's recipe, if anything.
+};
 
-std::vector<ArmKind> continuing_arms(Controls controls);
+/// The arms of a run, in the order that they are trained and shown.
+std::vector<Course> courses(const GrowOptions& options);
 
 /// The kept candidates, and each real image so many times that real ones are about half of the whole.
 /// Further copies get names of their own.

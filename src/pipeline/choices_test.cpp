@@ -2,6 +2,7 @@
 
 #include "pipeline/arms.h"
 #include "pipeline/budget.h"
+#include "pipeline/reward.h"
 #include "pipeline/select.h"
 #include "pipeline/teach.h"
 
@@ -53,18 +54,36 @@ TEST(Selection, RanksWithinEachWeakness) {
 }
 
 TEST(Pairs, NeedAMarginAndOtherWordsAndPassOverRejectedImages) {
-  const std::vector<Candidate> candidates{{.prompt = "easy", .edgeness = 1},
-                                          {.prompt = "rejected"},
-                                          {.prompt = "hard", .edgeness = 2},
-                                          {.prompt = "a", .edgeness = 1},
-                                          {.prompt = "b", .edgeness = 1.01},
-                                          {.prompt = "c", .edgeness = 1},
-                                          {.prompt = "same", .edgeness = 1},
-                                          {.prompt = "same", .edgeness = 3},
-                                          {.prompt = "rejected"}};
-  const std::vector<RewriteRequest> requests(3, {.caption = "2 cars."});
-  EXPECT_THAT(make_pairs(requests, candidates, 3),
-              testing::ElementsAre(PreferencePair{"", "2 cars.", "", "hard", "easy"}));
+  const auto pair_of = [](const std::vector<Attempt>& attempts) {
+    return pair_from({.caption = "2 cars."}, attempts);
+  };
+  EXPECT_EQ(pair_of({{"easy", 1}, {"rejected"}, {"hard", 2}}),
+            (PreferencePair{"", "2 cars.", "", "hard", "easy"}));
+  EXPECT_EQ(pair_of({{"a", 1}, {"b", 1.01}, {"c", 1}}), std::nullopt);
+  EXPECT_EQ(pair_of({{"same", 1}, {"same", 3}, {"rejected"}}), std::nullopt);
+}
+
+TEST(Reward, PrefersManyVisibleObjectsToARuinedImage) {
+  const auto image = [](double loss, double visibility, int objects) {
+    return Candidate{.sample = {.objects = std::vector<Object>(objects)},
+                     .gate_scores = {{"visibility", visibility}},
+                     .edgeness = loss};
+  };
+  const Candidate plain = image(4, 0.95, 6), ruined = image(6, 0.5, 6), busy = image(4, 0.95, 12);
+  EXPECT_GT(reward_of(ruined, Reward::loss), reward_of(plain, Reward::loss));
+  EXPECT_LT(reward_of(ruined, Reward::learnable), reward_of(plain, Reward::learnable));
+  EXPECT_GT(reward_of(busy, Reward::learnable), reward_of(plain, Reward::learnable));
+  EXPECT_EQ(reward_of(image(9, 1, 0), Reward::loss), std::nullopt);
+}
+
+TEST(Rewording, KeepsWhatTheOrderAimedAt) {
+  const std::vector<std::string> classes{"car", "bus"};
+  const Order order{.prompt = "This view at night, crowded, with one more bus."};
+  EXPECT_EQ(parse_prompt(reworded(order, "Very dark night, two more cars.", classes).prompt, classes),
+            parse_prompt("Very dark night, crowded, two more cars, one more bus", classes));
+  const std::string whole = "Very dark night, very crowded, two more buses.";
+  EXPECT_EQ(reworded(order, whole, classes).prompt, whole);
+  EXPECT_EQ(reworded(order, "", classes).prompt, order.prompt);
 }
 
 TEST(RepeatFactor, ShowsRareClassesMoreOften) {

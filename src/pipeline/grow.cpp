@@ -1,9 +1,10 @@
 #include "pipeline/grow.h"
 
-#include "dataset/splits.h"
+#include "pipeline/comparison.h"
 #include "pipeline/export.h"
 #include "pipeline/prove.h"
 #include "pipeline/rendering.h"
+#include "pipeline/train_r.h"
 #include "render/visibility.h"
 #include "report/report.h"
 
@@ -15,7 +16,8 @@ Plan stored_plan(const Run& run, const Dataset& dataset, const GrowOptions& opti
   const Recipe recipe = fit_recipe(options.training, dataset.train, run.models);
   Json inputs{recipe, fingerprint(dataset.train), options.steps, options.count};
   if (options.seconds)
-    inputs.push_back({*options.seconds, options.rounds, options.controls, options.strategy});
+    inputs.push_back({*options.seconds, options.rounds, options.controls, options.strategy, options.rivals,
+                      options.first_round(), options.seeds});
   return run.workspace.once({"plan", inputs}, [&] {
     return make_plan(dataset, recipe, options, *run.models.trainer(), run.progress);
   });
@@ -24,13 +26,9 @@ Plan stored_plan(const Run& run, const Dataset& dataset, const GrowOptions& opti
 }  // namespace
 
 Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progress& progress) {
-  std::vector<std::string> notes = prepare_for_training(dataset, {.seed = options.seed}, progress);
-  // Train-D and train-R part as a validation split would, with neighbouring frames on one side.
-  Dataset parts{.classes = dataset.classes, .train = dataset.train};
-  if (Progress silent; options.strategy == Strategy::automatic) {
-    prepare_for_training(parts, {.seed = derive_seed(options.seed, "train-R"), .make_test = false}, silent);
-  }
-  const Renderer renderer = make_renderer(parts.train, dataset.class_names(), options);
+  TrainParts parts;
+  std::vector<std::string> notes = prepare_for_growing(dataset, parts, options, progress);
+  const Renderer renderer = make_renderer(parts.d, dataset.class_names(), options);
   const VisibilityGate gate;
 
   Workspace workspace(options.out, options.command);
@@ -41,11 +39,19 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
 
   // What makes the decisions never holds the test split.
   std::vector<Sample> test = std::exchange(dataset.test, {});
-  const Grown grown = run_rounds(run, {dataset, parts.train, parts.val}, plan,
-                                 {renderer, gate, choose_conditions(renderer, options)}, options);
+  const Material material{dataset, parts.d, parts.r};
+  const Makers makers{renderer, gate, choose_conditions(renderer, options)};
+  std::vector<Grown> runs;
+  for (GrowOptions seeded = options; std::ssize(runs) < options.seeds; ++seeded.seed) {
+    if (options.seeds > 1) progress.say(fmt::format("Seed {}:", seeded.seed));
+    runs.push_back(run_rounds({run, material, plan, makers, seeded}));
+  }
   dataset.test = std::move(test);
 
+  const Grown& grown = runs.front();
   Summary summary = prove(run, dataset, grown, options);
+  if (options.seeds > 1 || !options.rivals.empty())
+    summary.extra["comparison"] = compare_strategies(run, dataset, runs, options);
   summary.notes = std::move(notes);
   summary.extra["plan"] = plan;
   summary.extra["plan"].erase("seconds_per_step");
@@ -57,7 +63,8 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
 }
 
 Json dry_run(Dataset dataset, const GrowOptions& options, Models& models, Progress& progress) {
-  prepare_for_training(dataset, {.seed = options.seed}, progress);
+  TrainParts parts;
+  prepare_for_growing(dataset, parts, options, progress);
   const Plan plan = make_plan(dataset, fit_recipe(options.training, dataset.train, models), options,
                               *models.trainer(), progress);
   const Cost cost = cost_of(plan, dataset, options);

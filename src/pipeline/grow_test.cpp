@@ -106,9 +106,11 @@ struct FakeModels : NoModels {
   std::unique_ptr<Trainer> trainer() override { return std::make_unique<FakeTrainer>(*this); }
 
   std::unique_ptr<Rephraser> rephraser(const RephraserOptions&, Progress&) override {
+    if (!has_rephraser) throw Error("it is not cached");
     return std::make_unique<TwoWordRephraser>();
   }
 
+  bool has_rephraser = true;
   int grown_threshold = kSeesAll;
   std::vector<Job> jobs;
 };
@@ -274,6 +276,8 @@ TEST_F(Grow, TheRephraserLearnsFromImagesThatTheScorerHasNotSeen) {
   options.count = 96;
   const Summary summary = run();
   EXPECT_GT(summary.extra["edgeness"]["tuned"], summary.extra["edgeness"]["untuned"]);
+  EXPECT_EQ(summary.extra["words"].front()["word"], "heavy");
+  EXPECT_EQ(summary.extra["words"].back()["word"], "light");
   EXPECT_LT(models.jobs.at(0).samples.size(), data.train.size());
   EXPECT_EQ(models.jobs.at(1).samples.size(), data.train.size());
 
@@ -284,6 +288,57 @@ TEST_F(Grow, TheRephraserLearnsFromImagesThatTheScorerHasNotSeen) {
     EXPECT_EQ(manifest.find(sample.name) != std::string::npos,
               std::ranges::count(models.jobs[0].samples, sample.name, &Sample::name) > 0);
   }
+}
+
+TEST_F(Grow, NeedsTheRephraserAtOnceAndThenOnlyForWhatIsMissing) {
+  options.strategy = Strategy::automatic;
+  models.has_rephraser = false;
+  EXPECT_THAT([&] { run(); }, FailsNaming("not cached. Or use --strategy manual"));
+  EXPECT_TRUE(models.jobs.empty());
+
+  models.has_rephraser = true;
+  const Json first = run();
+  models.has_rephraser = false;
+  EXPECT_EQ(Json(run()), first);
+}
+
+TEST_F(Grow, AGivenTrainRIsNeverTrainedOnAndHoldsNoHeldOutImage) {
+  Dataset given{.classes = {{"unused"}, {"blob"}}, .train = {data.val[0], data.test[0]}};
+  for (int i = 0; i < 4; ++i) given.train.push_back(draw("r", i, {1, 1, 1}));
+  for (Sample& sample : given.train) {
+    for (Object& object : sample.objects) object.label = 1;
+  }
+  write_dataset(given, Format::coco, folder / "given", progress);
+  options.strategy = Strategy::automatic;
+  options.train_r = folder / "given";
+  const Summary summary = run();
+  EXPECT_THAT(summary.notes, testing::Contains(testing::HasSubstr("left 2 images out of train-R")));
+  EXPECT_GT(summary.extra["lessons"][0]["pairs"], 0);
+  EXPECT_EQ(models.jobs.at(0).samples.size(), data.train.size());
+  EXPECT_EQ(models.jobs.at(1).samples.size(), data.train.size());
+  EXPECT_THAT(read_file(options.out / "dataset/manifest.csv"), testing::Not(testing::HasSubstr(",r_")));
+
+  data.classes = {{"spot"}};
+  EXPECT_THAT([&] { run(); }, FailsNaming("the class \"blob\""));
+}
+
+TEST_F(Grow, ComparesStrategiesOnASharedRoundOverSeeds) {
+  options.strategy = Strategy::automatic;
+  options.rivals = {Strategy::naive, Strategy::manual};
+  options.seeds = 2;
+  const Summary summary = run();
+  std::vector<std::string> rows;
+  for (const Json& row : summary.extra["comparison"]) {
+    rows.push_back(fmt::format("{}: {} {}", row["name"].get<std::string>(), row["synthetic"].get<int>(),
+                               row["steps"].get<int>()));
+    EXPECT_EQ(row["AP"]["seeds"].size(), 2);
+  }
+  EXPECT_THAT(rows, testing::ElementsAre("baseline: 0 5", "real_only v0: 0 15", "naive v0: 24 15",
+                                         "real_only v1: 0 25", "naive v0 + naive v1: 48 25",
+                                         "naive v0 + manual v1: 48 25", "naive v0 + automatic v1: 48 25"));
+  EXPECT_EQ(models.jobs.size(), 2 * rows.size());
+  EXPECT_EQ(summary.extra["comparison"].back()["AP"]["seeds"][0], summary.arm("grown")->test.ap);
+  EXPECT_EQ(summary.extra["diversity"].size(), 4);
 }
 
 TEST_F(Grow, FitsThePlanToATimeAndWritesNothingOnADryRun) {

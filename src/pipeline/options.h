@@ -21,6 +21,16 @@ enum class Strategy {
   automatic,  ///< A language model, aimed likewise and tuned on the detector's loss.
 };
 
+inline const char* to_string(Strategy strategy) {
+  return std::array{"naive", "manual", "automatic"}.at(static_cast<std::size_t>(strategy));
+}
+
+/// What the rephraser is tuned to raise.
+enum class Reward {
+  learnable,  ///< The loss, weighed by how many objects bear it and how well they can be seen.
+  loss,       ///< The loss alone, as in ATES.
+};
+
 struct GrowOptions {
   std::string command = "grow";  ///< Whose workspace `out` is.
   std::string dataset_name;
@@ -35,13 +45,29 @@ struct GrowOptions {
   Controls controls = Controls::real_only;
   Selection selection = Selection::random;  ///< No ranking has beaten it yet: see docs/results.md.
 
-  Strategy strategy = Strategy::manual;
+  Strategy strategy = Strategy::manual;  ///< Of the arm `grown`.
+  std::set<Strategy> rivals;             ///< Other strategies, each with an arm of its name.
+  /// Whether a round of naive images, which all strategies share, comes before round 1. Unless set, it does
+  /// when there are rivals.
+  std::optional<bool> v0;
+  int seeds = 1;  ///< How many seeds, from `seed` up, are compared. The first gives all other results.
+
   std::string rephraser = RephraserOptions().model;
+  std::string instruction = "rewrite";  ///< A Template's name or file.
+  bool free_words = false;
   std::string domain;  ///< What the images are of, for the rephraser.
+  std::optional<std::string> captioner;
+  Reward reward = Reward::learnable;
+  std::optional<fs::path> train_r;
 
   std::set<Condition> wanted;  ///< Made whatever validation shows.
   std::set<Condition> forbidden;
   std::optional<fs::path> domain_preset;
+
+  int first_round() const { return v0.value_or(!rivals.empty()) ? 0 : 1; }
+  bool tunes_rephraser() const {
+    return strategy == Strategy::automatic || rivals.contains(Strategy::automatic);
+  }
 };
 
 }  // namespace blindspot

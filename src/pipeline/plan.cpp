@@ -75,18 +75,21 @@ Cost cost_of(const Plan& plan, const Dataset& dataset, const GrowOptions& option
       squareness * recipe.size * recipe.size / (recipe.batch * recipe.window_width * recipe.window_height);
   const double seconds_to_look = kInferenceToTraining * plan.seconds_per_step * steps_an_image;
 
-  const double arms = continuing_arms(options.controls).size();
-  const double detectors = 1 + arms * options.rounds;
-  const bool rephrases = options.strategy == Strategy::automatic;
-  const double practice = rephrases ? (kRewritesPerCaption + 1) * practice_count(plan) : 0;
-  const double made = (plan.made + practice) * options.rounds, kept = 1.0 * plan.kept * options.rounds;
-  const double looks = made + detectors * dataset.val.size() + (1 + arms) * dataset.test.size();
+  // Round 0 is counted as if its arms shared nothing.
+  const double arms = courses(options).size(), rounds = options.rounds + 1 - options.first_round();
+  const double detectors = options.seeds * (1 + arms * rounds);
+  const double harvests = options.seeds * (rounds + options.rivals.size() * options.rounds);
+  const double lessons = options.tunes_rephraser() ? options.seeds * options.rounds : 0;
+  const double practice = lessons * (kRewritesPerCaption + 1) * practice_count(plan);
+  const double made = plan.made * harvests + practice, kept = plan.kept * rounds;
+  const double looks =
+      made + detectors * dataset.val.size() + options.seeds * (1 + arms) * dataset.test.size();
   const double real = dataset.train.size() + dataset.val.size() + dataset.test.size();
 
   const double real_file_bytes = fs::file_size(dataset.train[dataset.train.size() / 2].image);
-  return {(plan.baseline_steps() + arms * options.rounds * plan.steps) * plan.seconds_per_step +
-              looks * seconds_to_look + made * (kSecondsToRender + (rephrases ? kSecondsToRephrase : 0)) +
-              real * kSecondsToHandle,
+  return {options.seeds * (plan.baseline_steps() + arms * rounds * plan.steps) * plan.seconds_per_step +
+              looks * seconds_to_look + made * kSecondsToRender +
+              (lessons * plan.made + practice) * kSecondsToRephrase + real * kSecondsToHandle,
           // A checkpoint is four detectors, and the one handed back is a copy.
           (detectors + 5) * kDetectorBytes + (made + kept) * pixels * kCandidateBytesPerPixel +
               (real + kept) * real_file_bytes};
@@ -95,16 +98,17 @@ Cost cost_of(const Plan& plan, const Dataset& dataset, const GrowOptions& option
 std::vector<std::string> describe(const Plan& plan, const Dataset& dataset, const GrowOptions& options) {
   const Recipe& recipe = plan.recipe;
   const Cost cost = cost_of(plan, dataset, options);
-  std::vector<std::string_view> arms;
-  for (const ArmKind arm : continuing_arms(options.controls)) arms.emplace_back(to_string(arm));
+  std::vector<std::string> arms;
+  std::ranges::transform(courses(options), std::back_inserter(arms), &Course::arm);
   return {fmt::format("Data:      {} training, {} validation and {} test images", dataset.train.size(),
                       dataset.val.size(), dataset.test.size()),
           fmt::format("Detector:  {} at {} px, trained on {} windows of {} x {} a step",
                       options.training.weights.value_or(recipe.model).string(), recipe.size, recipe.batch,
                       recipe.window_width, recipe.window_height),
           fmt::format("Baseline:  {} steps on the real images", plan.baseline_steps()),
-          fmt::format("Rounds:    {}, each making {} images, keeping {}, and training {} for {} more steps",
-                      options.rounds, plan.made, plan.kept, fmt::join(arms, ", "), plan.steps),
+          fmt::format("Rounds:    {}{}, each making {} images, keeping {}, and training {} for {} more steps",
+                      options.first_round() == 0 ? "v0 and " : "", options.rounds, plan.made, plan.kept,
+                      fmt::join(arms, ", "), plan.steps),
           fmt::format("Cost:      about {} and {:.1f} GB of disk", format_duration(cost.seconds),
                       cost.bytes / 1e9)};
 }

@@ -19,9 +19,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, recipe, steps, made, kept, seconds_per_
 
 inline constexpr int kRewritesPerCaption = 5;
 
-/// How many captions a rephraser practises on in a round.
+/// How many captions a rephraser practises on, and on how many others it is then tried.
 inline int practice_count(const Plan& plan) {
-  return std::clamp(plan.kept / 6, 8, 500);
+  return std::clamp(plan.kept / 10, 16, 400);
 }
 
 /// Times a few steps on this machine. Only a time limit lets their speed change the amounts.

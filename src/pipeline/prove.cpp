@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "dataset/splits.h"
+#include "pipeline/figures.h"
 #include "pipeline/score.h"
 
 namespace blindspot {
@@ -22,16 +23,15 @@ std::vector<LossPoint> smoothed(std::span<const double> losses) {
 }  // namespace
 
 Summary prove(const Run& run, const Dataset& dataset, const Grown& grown, const GrowOptions& options) {
-  Summary summary{
-      .dataset = options.dataset_name,
-      .train = count_split(dataset.train),
-      .val = count_split(dataset.val),
-      .test = count_split(dataset.test),
-      .classes = dataset.class_names(),
-      .seed = options.seed,
-      .control = options.controls == Controls::none ? grown.arms.front().arm : to_string(ArmKind::real_only),
-      .handed_back = grown.arms[grown.handed_back].arm,
-      .rounds = grown.rounds};
+  Summary summary{.dataset = options.dataset_name,
+                  .train = count_split(dataset.train),
+                  .val = count_split(dataset.val),
+                  .test = count_split(dataset.test),
+                  .classes = dataset.class_names(),
+                  .seed = options.seed,
+                  .control = options.controls == Controls::none ? grown.arms.front().arm : kRealOnly,
+                  .handed_back = grown.arms[grown.handed_back].arm,
+                  .rounds = grown.rounds};
 
   std::map<std::string, Predictions> predictions;
   for (const Contender& contender : grown.arms) {
@@ -44,14 +44,9 @@ Summary prove(const Run& run, const Dataset& dataset, const Grown& grown, const 
                             score_hard_objects(dataset.test, predictions.at(grown.arms.front().arm), found,
                                                summary.classes.size())});
   }
-  summary.gain =
-      measure_gain(dataset.test, predictions.at(summary.control), predictions.at(to_string(ArmKind::grown)),
-                   summary.classes.size(), frame_blocks(dataset.test, run.progress), options.seed);
-  if (!grown.lessons.empty()) {
-    summary.extra["lessons"] = grown.lessons;
-    summary.extra["edgeness"] = {{"untuned", grown.lessons.front().untuned},
-                                 {"tuned", grown.lessons.front().tuned}};
-  }
+  summary.gain = measure_gain(dataset.test, predictions.at(summary.control), predictions.at(kGrown),
+                              summary.classes.size(), frame_blocks(dataset.test, run.progress), options.seed);
+  summary.extra = image_figures(grown, summary.classes, options.reward);
   return summary;
 }
 

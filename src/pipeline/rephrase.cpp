@@ -1,10 +1,13 @@
 #include "pipeline/rephrase.h"
 
-#include "text/caption.h"
+#include "core/error.h"
+#include "metrics/bootstrap.h"
 #include "text/pairs.h"
 
 namespace blindspot {
 namespace {
+
+constexpr std::size_t kRewritesStoredTogether = 160;
 
 Json to_items(std::span<const RewriteRequest> requests) {
   Json items = Json::array();
@@ -13,76 +16,95 @@ Json to_items(std::span<const RewriteRequest> requests) {
   return items;
 }
 
+/// The item that holds a model's fingerprint, under all that can be known without loading it.
+ItemKey model_key(const RephraserOptions& options) {
+  std::map<std::string, std::int64_t> written;
+  if (fs::is_directory(options.model)) {
+    for (const fs::directory_entry& file : fs::directory_iterator(options.model))
+      written[file.path().filename()] = file.last_write_time().time_since_epoch().count();
+  }
+  return {"rephraser",
+          {options.model, written, options.instruction, options.conditions, options.classes, options.free}};
+}
+
 }  // namespace
 
-StoredRephraser::StoredRephraser(const Run& run, const RephraserOptions& options,
-                                 std::vector<std::string> classes, std::uint64_t seed)
-    : run_(run),
-      model_(run.models.rephraser(options, run.progress)),
-      classes_(std::move(classes)),
-      seed_(seed),
-      identity_(model_->fingerprint()) {}
-
-std::vector<RewriteRequest> StoredRephraser::requests_for(std::span<const Order> orders) const {
-  std::vector<Sample> sources;
-  for (const Order& order : orders) sources.push_back(*order.source);
-  const std::vector<std::string> captions = caption_samples(sources, classes_, {}, run_.progress);
-  std::vector<RewriteRequest> requests;
-  requests.reserve(orders.size());
-  for (std::size_t i = 0; i < orders.size(); ++i)
-    requests.push_back({captions[i], orders[i].condition, orders[i].seed});
-  return requests;
+StoredRephraser::StoredRephraser(const Run& run, RephraserOptions options, std::uint64_t seed)
+    : run_(run), options_(std::move(options)), seed_(seed) {
+  fingerprint_ = run.workspace.once(model_key(options_), [&] { return load()->fingerprint(); });
 }
 
-std::vector<Order> StoredRephraser::rewrite(std::span<const Order> orders, int count) {
-  const std::size_t stored_together = 128 / count;
-  std::vector<Order> rewritten;
-  for (std::size_t first = 0; first < orders.size(); first += stored_together) {
-    const auto some = orders.subspan(first, std::min(stored_together, orders.size() - first));
-    const std::vector<RewriteRequest> requests = requests_for(some);
-    const Json item = run_.workspace.once({"rewrites", {identity_, count, to_items(requests)}}, [&] {
+std::unique_ptr<Rephraser> StoredRephraser::load() const {
+  try {
+    return run_.models.rephraser(options_, run_.progress);
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error("--rephraser: {}. Or use --strategy manual, which needs no language model", error.what());
+  }
+}
+
+const Rephraser& StoredRephraser::model() {
+  if (!model_) model_ = load();
+  if (model_->fingerprint() != fingerprint_) {
+    run_.workspace.store(model_key(options_), model_->fingerprint());
+    throw Error("{} has changed since this run began; the same command now writes its prompts anew",
+                options_.model);
+  }
+  return *model_;
+}
+
+Rewrites StoredRephraser::rewrite(std::span<const RewriteRequest> requests, const Adapter& adapter,
+                                  const RewriteOptions& options) {
+  // A model reads a caption once for all the requests of a batch that have it.
+  std::vector<std::size_t> order = all_indices(requests.size());
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return rewrite_message(requests[i]); });
+
+  Rewrites all{.prompts = std::vector<std::vector<std::string>>(requests.size())};
+  const std::size_t together = kRewritesStoredTogether / options.count;
+  for (std::size_t first = 0; first < order.size(); first += together) {
+    const auto indices = std::span(order).subspan(first, std::min(together, order.size() - first));
+    std::vector<RewriteRequest> some;
+    for (const std::size_t i : indices) some.push_back(requests[i]);
+    const ItemKey key("rewrites", {adapter.id, options.count, options.list_instruction, to_items(some)});
+    const Json item = run_.workspace.once(key, [&] {
       Progress silent;
-      const Rewrites rewrites = model_->rewrite(requests, adapter_, {.count = count}, silent);
+      const Rewrites rewrites = model().rewrite(some, adapter.folder, options, silent);
       return Json{{"prompts", rewrites.prompts}, {"drawn", rewrites.drawn}, {"invalid", rewrites.invalid}};
     });
-    drawn_ += item["drawn"].get<std::size_t>();
-    invalid_ += item["invalid"].get<std::size_t>();
-    for (std::size_t i = 0; i < some.size(); ++i) {
-      std::vector<std::string> prompts = item["prompts"][i];
-      prompts.resize(count, some[i].prompt);
-      for (const std::string& prompt : prompts) rewritten.emplace_back(some[i]).prompt = prompt;
-    }
-    run_.progress.advance("Writing prompts", first + some.size(), orders.size());
+    all.drawn += item["drawn"].get<std::size_t>();
+    all.invalid += item["invalid"].get<std::size_t>();
+    for (std::size_t n = 0; n < indices.size(); ++n) item["prompts"][n].get_to(all.prompts[indices[n]]);
+    run_.progress.advance("Writing prompts", first + indices.size(), order.size());
   }
-  return rewritten;
+  return all;
 }
 
-void StoredRephraser::warm_up(std::span<const Order> orders) {
-  const std::vector<RewriteRequest> requests = requests_for(orders);
-  learn(to_items(requests), [&](const fs::path& out) {
-    model_->warm_up(requests, adapter_, out, {.seed = seed_}, run_.progress);
+StoredRephraser::Adapter StoredRephraser::warm_up(std::span<const RewriteRequest> requests) {
+  return learn({fingerprint_, to_items(requests)}, [&](const fs::path& out) {
+    model().warm_up(requests, std::nullopt, out, {.seed = seed_}, run_.progress);
   });
 }
 
-void StoredRephraser::tune(std::span<const PreferencePair> pairs) {
+StoredRephraser::Adapter StoredRephraser::tune(std::span<const PreferencePair> pairs, const Adapter& from) {
   Json items = Json::array();
   for (const PreferencePair& pair : pairs) items.push_back({pair.message, pair.chosen, pair.rejected});
-  learn(items, [&](const fs::path& out) {
-    model_->tune(pairs, adapter_, out, {.seed = seed_}, run_.progress);
+  return learn({from.id, items}, [&](const fs::path& out) {
+    model().tune(pairs, from.folder, out, {.seed = seed_}, run_.progress);
     write_pairs(out / "pairs.jsonl", pairs);
   });
 }
 
-void StoredRephraser::learn(const Json& examples, const std::function<void(const fs::path&)>& write_adapter) {
-  const ItemKey key("adapter", {identity_, seed_, examples});
+StoredRephraser::Adapter StoredRephraser::learn(
+    const Json& inputs, const std::function<void(const fs::path&)>& write_adapter) const {
+  const ItemKey key("adapter", {seed_, inputs});
   const fs::path folder = run_.workspace.file(key, "");
   run_.workspace.once(key, folder, [&] {
     fs::remove_all(folder);
     write_adapter(folder);
     return true;
   });
-  adapter_ = folder;
-  identity_ = key.id;
+  return {key.id, folder};
 }
 
 }  // namespace blindspot

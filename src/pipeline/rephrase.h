@@ -1,40 +1,39 @@
 #pragma once
 
-#include "pipeline/generate.h"
-#include "pipeline/train.h"
+#include "pipeline/run.h"
 
 namespace blindspot {
 
-/// A rephraser whose adapters and rewrites are items of the workspace. Each call to learn makes the adapter
-/// that later calls use.
+/// A rephraser whose adapters and rewrites are items of the workspace. The model is loaded only for one that
+/// is missing.
 class StoredRephraser {
  public:
-  StoredRephraser(const Run& run, const RephraserOptions& options, std::vector<std::string> classes,
-                  std::uint64_t seed);
+  struct Adapter {
+    std::string id;
+    fs::path folder;
+  };
 
-  /// What the rephraser is asked for each order: its source's caption, and its main condition.
-  std::vector<RewriteRequest> requests_for(std::span<const Order> orders) const;
+  /// A workspace that does not know the model yet tries it now, so that a run fails before its long work.
+  StoredRephraser(const Run& run, RephraserOptions options, std::uint64_t seed);
 
-  /// `count` orders for each of these, next to each other, that differ in the words alone. Where the model
-  /// gives no valid rewrite, the order's own prompt stands in.
-  std::vector<Order> rewrite(std::span<const Order> orders, int count);
+  Adapter warm_up(std::span<const RewriteRequest> requests);
+  Adapter tune(std::span<const PreferencePair> pairs, const Adapter& from);
+  Rewrites rewrite(std::span<const RewriteRequest> requests, const Adapter& adapter,
+                   const RewriteOptions& options);
 
-  void warm_up(std::span<const Order> orders);
-  void tune(std::span<const PreferencePair> pairs);
-
-  /// The share of all rewrites so far that were valid.
-  double valid_share() const { return 1 - 1.0 * invalid_ / drawn_; }
+  /// Frees the model's memory until it is next needed.
+  void unload() { model_.reset(); }
 
  private:
-  void learn(const Json& examples, const std::function<void(const fs::path&)>& write_adapter);
+  std::unique_ptr<Rephraser> load() const;
+  const Rephraser& model();
+  Adapter learn(const Json& inputs, const std::function<void(const fs::path&)>& write_adapter) const;
 
   const Run& run_;
-  std::unique_ptr<Rephraser> model_;
-  std::vector<std::string> classes_;
+  RephraserOptions options_;
   std::uint64_t seed_;
-  AdapterFolder adapter_;
-  std::string identity_;  ///< Of the model with its adapter.
-  std::size_t drawn_ = 0, invalid_ = 0;
+  std::string fingerprint_;
+  std::unique_ptr<Rephraser> model_;
 };
 
 }  // namespace blindspot

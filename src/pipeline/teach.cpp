@@ -1,7 +1,6 @@
 #include "pipeline/teach.h"
 
-#include "metrics/precision.h"
-#include "pipeline/plan.h"
+#include "pipeline/reward.h"
 #include "pipeline/score.h"
 #include "text/templates.h"
 
@@ -9,15 +8,16 @@ namespace blindspot {
 namespace {
 
 constexpr std::size_t kWarmUpCaptions = 48;
-/// The hardest rewrite's edge-ness must be this many times the easiest's.
-constexpr double kMargin = 1.05;
 
-RephraserOptions rephraser_options(const Makers& makers, const std::vector<std::string>& classes,
-                                   const GrowOptions& options) {
-  RephraserOptions chosen{.model = options.rephraser,
-                          .instruction = fill_instruction(Template("rewrite"), options.domain, classes)};
-  if (!makers.conditions.forbidden.contains(Condition::crowded)) chosen.classes = classes;
-  for (const Condition condition : makers.conditions.suitable) {
+RephraserOptions rephraser_options(const Setting& setting) {
+  const GrowOptions& options = setting.options;
+  const ConditionChoice& conditions = setting.makers.conditions;
+  RephraserOptions chosen{
+      .model = options.rephraser,
+      .instruction = fill_instruction(Template(options.instruction), options.domain, setting.classes),
+      .free = options.free_words};
+  if (!conditions.forbidden.contains(Condition::crowded)) chosen.classes = setting.classes;
+  for (const Condition condition : conditions.suitable) {
     // Darkness always raises the loss. Left to the model, it would take over the mix that validation set.
     if (condition != Condition::night && condition != Condition::dusk)
       chosen.conditions.emplace_back(to_string(condition));
@@ -25,62 +25,91 @@ RephraserOptions rephraser_options(const Makers& makers, const std::vector<std::
   return chosen;
 }
 
-double mean_edgeness(std::span<const Candidate> candidates) {
-  Mean mean;
-  for (const Candidate& candidate : candidates) mean.add(candidate.edgeness.value_or(kUndefined));
-  return mean.value();
+/// Gives each request that got no valid rewrite an empty one, which leaves its order as it was.
+Rewrites one_each(Rewrites rewrites) {
+  for (std::vector<std::string>& prompts : rewrites.prompts) prompts.resize(1);
+  return rewrites;
 }
 
 }  // namespace
 
-std::vector<PreferencePair> make_pairs(std::span<const RewriteRequest> requests,
-                                       std::span<const Candidate> candidates, std::size_t group) {
+Order reworded(Order order, const std::string& rewrite, const std::vector<std::string>& classes) {
+  if (rewrite.empty()) return order;
+  const Scene said = parse_prompt(rewrite, classes);
+  Scene rest = parse_prompt(order.prompt, classes);
+  std::erase_if(rest.conditions, [&](const auto& entry) { return said.conditions.contains(entry.first); });
+  std::erase_if(rest.additions, [&](const Addition& addition) {
+    return std::ranges::count(said.additions, addition.label, &Addition::label) > 0;
+  });
+  Random random(order.seed);
+  order.prompt = rest == Scene{} ? rewrite : rewrite + ' ' + describe(rest, classes, random);
+  return order;
+}
+
+Teacher::Teacher(const Setting& setting)
+    : setting_(setting),
+      captions_(setting),
+      rephraser_(setting.run, rephraser_options(setting), derive_seed(setting.options.seed, "rephraser")) {}
+
+void Teacher::practise(const Budget& budget) {
+  const auto& [run, material, plan, makers, options, classes] = setting_;
+  practice_ = write_orders(budget, material.unseen, classes, makers.conditions.suitable, practice_count(plan),
+                           derive_seed(options.seed, "practice"));
+  const std::vector<RewriteRequest> requests = captions_.requests_for(practice_);
+  untuned_ = rephraser_.warm_up(std::span(requests).first(std::min(kWarmUpCaptions, requests.size())));
+  attempts_ = rephraser_.rewrite(requests, untuned_, {.count = kRewritesPerCaption});
+}
+
+std::vector<Candidate> Teacher::try_out(std::span<const Order> orders, const Rewrites& rewrites,
+                                        const Trained& scorer) const {
+  std::vector<Order> worded;
+  for (std::size_t i = 0; i < orders.size(); ++i) {
+    for (const std::string& words : rewrites.prompts[i])
+      worded.push_back(reworded(orders[i], words, setting_.classes));
+  }
+  const Makers& makers = setting_.makers;
+  std::vector<Candidate> candidates = generate(setting_.run, worded, makers.generator, makers.gate, 0);
+  score_candidates(setting_.run, scorer, candidates);
+  return candidates;
+}
+
+std::vector<PreferencePair> Teacher::make_pairs(const Trained& scorer) {
+  const std::vector<RewriteRequest> requests = captions_.requests_for(practice_);
+  const std::vector<Candidate> images = try_out(practice_, attempts_, scorer);
+  auto image = images.begin();
   std::vector<PreferencePair> pairs;
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    auto scored = candidates.subspan(i * group, group) |
-                  std::views::filter([](const Candidate& c) { return c.edgeness.has_value(); });
-    if (scored.empty()) continue;
-    const auto [easiest, hardest] = std::ranges::minmax_element(scored, {}, &Candidate::edgeness);
-    if (hardest->prompt == easiest->prompt || *hardest->edgeness < kMargin * *easiest->edgeness) continue;
-    pairs.push_back(
-        {"", rewrite_message(requests[i]), requests[i].condition, hardest->prompt, easiest->prompt});
+    std::vector<Attempt> attempts;
+    for (const std::string& words : attempts_.prompts[i])
+      attempts.push_back({words, reward_of(*image++, setting_.options.reward)});
+    if (const auto pair = pair_from(requests[i], attempts)) pairs.push_back(*pair);
   }
   return pairs;
 }
 
-Teacher::Teacher(const Run& run, const Makers& makers, const std::vector<std::string>& classes,
-                 const GrowOptions& options)
-    : run_(run),
-      makers_(makers),
-      rephraser_(run, rephraser_options(makers, classes, options), classes,
-                 derive_seed(options.seed, "rephraser")) {}
+Lesson Teacher::teach(const Budget& budget, const Trained& scorer, std::vector<Order>& orders) {
+  if (practice_.empty()) practise(budget);
+  const std::vector<PreferencePair> pairs = make_pairs(scorer);
+  const StoredRephraser::Adapter tuned = pairs.empty() ? untuned_ : rephraser_.tune(pairs, untuned_);
 
-Lesson Teacher::teach(std::span<const Order> practice, const Trained& scorer, std::vector<Order>& orders) {
-  if (!std::exchange(warm_, true))
-    rephraser_.warm_up(practice.first(std::min(kWarmUpCaptions, practice.size())));
-  const std::size_t compared = std::min(practice.size(), orders.size());
-  Lesson lesson{.untuned =
-                    mean_edgeness(try_out(rephraser_.rewrite(std::span(orders).first(compared), 1), scorer))};
+  const std::vector<RewriteRequest> requests = captions_.requests_for(orders);
+  const auto compared = std::span(orders).first(std::min(practice_.size(), orders.size()));
+  const Rewrites before =
+      one_each(rephraser_.rewrite(std::span(requests).first(compared.size()), untuned_, {.count = 1}));
+  const Rewrites after = one_each(rephraser_.rewrite(requests, tuned, {.count = 1}));
+  rephraser_.unload();
 
-  const std::vector<Candidate> tries = try_out(rephraser_.rewrite(practice, kRewritesPerCaption), scorer);
-  const std::vector<PreferencePair> pairs =
-      make_pairs(rephraser_.requests_for(practice), tries, kRewritesPerCaption);
-  if (!pairs.empty()) rephraser_.tune(pairs);
-
-  orders = rephraser_.rewrite(orders, 1);
-  std::set<std::string> prompts;
-  for (const Order& order : orders) prompts.insert(order.prompt);
+  Lesson lesson =
+      compare(try_out(compared, before, scorer), try_out(compared, after, scorer), setting_.options.reward);
   lesson.pairs = pairs.size();
-  lesson.tuned = mean_edgeness(try_out(std::span(orders).first(compared), scorer));
-  lesson.valid = rephraser_.valid_share();
-  lesson.distinct = 1.0 * prompts.size() / orders.size();
+  lesson.valid = 1 - 1.0 * after.invalid / after.drawn;
+  lesson.words = shifted_words(attempts_, after);
+  setting_.run.progress.say(
+      fmt::format("Tuned the rephraser on {} pairs: mean edge-ness went from {:.2f} to {:.2f}.", lesson.pairs,
+                  lesson.untuned, lesson.tuned));
+  for (std::size_t i = 0; i < orders.size(); ++i)
+    orders[i] = reworded(orders[i], after.prompts[i].front(), setting_.classes);
   return lesson;
-}
-
-std::vector<Candidate> Teacher::try_out(std::span<const Order> orders, const Trained& scorer) const {
-  std::vector<Candidate> candidates = generate(run_, orders, makers_.generator, makers_.gate, 0);
-  score_candidates(run_, scorer, candidates);
-  return candidates;
 }
 
 }  // namespace blindspot

@@ -1,44 +1,41 @@
 #pragma once
 
-#include "pipeline/makers.h"
+#include "pipeline/captions.h"
+#include "pipeline/generate.h"
+#include "pipeline/lesson.h"
 #include "pipeline/rephrase.h"
+#include "pipeline/train.h"
 
 namespace blindspot {
 
-/// What a round of tuning did to the rephraser.
-struct Lesson {
-  std::size_t pairs = 0;
-  /// Mean edge-ness, before and after, of the same orders: captions that gave no pair, under the same main
-  /// conditions and seeds. Images that the gate rejects are left out.
-  double untuned = 0;
-  double tuned = 0;
-  double valid = 0;     ///< The share of rewrites that were.
-  double distinct = 0;  ///< The share of the round's prompts that differ from each other.
-};
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lesson, pairs, untuned, tuned, valid, distinct)
+/// `order` in the words of a rewrite. Whatever it asked for and the rewrite leaves out is asked for in a
+/// second sentence, so that no rephraser changes what the images were aimed at.
+Order reworded(Order order, const std::string& rewrite, const std::vector<std::string>& classes);
 
-/// Of each `group` candidates in a row, the hardest against the easiest that passed the gates, if they differ
-/// in their words and by a margin in their edge-ness.
-std::vector<PreferencePair> make_pairs(std::span<const RewriteRequest> requests,
-                                       std::span<const Candidate> candidates, std::size_t group);
-
-/// ATES's loop: a language model rewrites the prompts, and learns from the detector's loss which are hard.
+/// ATES's loop: a language model rewrites the prompts, and learns from the detector which are worth making.
+///
+/// As in the paper, the practice images are made once, and each round scores them anew and tunes the untuned
+/// model. So a later round costs less, and no round narrows the words of the next.
 class Teacher {
  public:
-  Teacher(const Run& run, const Makers& makers, const std::vector<std::string>& classes,
-          const GrowOptions& options);
+  explicit Teacher(const Setting& setting);
 
-  /// Tunes the model on `practice`, whose sources `scorer` must not have trained on, and then has it reword
-  /// `orders`.
-  Lesson teach(std::span<const Order> practice, const Trained& scorer, std::vector<Order>& orders);
+  /// Tunes the model on images of train-R, and has it reword `orders`.
+  Lesson teach(const Budget& budget, const Trained& scorer, std::vector<Order>& orders);
 
  private:
-  std::vector<Candidate> try_out(std::span<const Order> orders, const Trained& scorer) const;
+  /// The images of each order's rewrites, one order after another.
+  std::vector<Candidate> try_out(std::span<const Order> orders, const Rewrites& rewrites,
+                                 const Trained& scorer) const;
+  void practise(const Budget& budget);
+  std::vector<PreferencePair> make_pairs(const Trained& scorer);
 
-  const Run& run_;
-  const Makers& makers_;
+  const Setting& setting_;
+  Captions captions_;
   StoredRephraser rephraser_;
-  bool warm_ = false;
+  StoredRephraser::Adapter untuned_;
+  std::vector<Order> practice_;
+  Rewrites attempts_;  ///< For each order of the practice.
 };
 
 }  // namespace blindspot

@@ -1,5 +1,10 @@
 #include "render/condition.h"
 
+#include <fmt/ranges.h>
+
+#include "core/error.h"
+#include "dataset/text.h"
+
 namespace blindspot {
 namespace {
 
@@ -43,6 +48,18 @@ std::optional<Condition> find_condition(std::string_view name) {
   const auto condition = take_condition(rest);
   take(rest, "time|light|weather|roads|road|away|up");
   return rest.empty() ? condition : std::nullopt;
+}
+
+Condition condition_called(std::string_view name) {
+  const auto condition = find_condition(name);
+  if (!condition)
+    throw UsageError("\"{}\" is not a condition; there are {}", trimmed(name), condition_names());
+  return *condition;
+}
+
+std::string condition_names() {
+  return fmt::to_string(
+      fmt::join(kConditions | std::views::transform([](Condition c) { return to_string(c); }), ", "));
 }
 
 }  // namespace blindspot

@@ -38,6 +38,12 @@ std::string_view to_string(Condition condition);
 /// The condition that the whole of `name` means, by its name or a synonym, in any case.
 std::optional<Condition> find_condition(std::string_view name);
 
+/// The same for a name that the user typed. Throws a UsageError that lists the names.
+Condition condition_called(std::string_view name);
+
+/// "night, dusk, rain", and so on.
+std::string condition_names();
+
 /// The condition whose name or synonym opens `words`, which is then moved past it.
 std::optional<Condition> take_condition(WordSpan& words);
 

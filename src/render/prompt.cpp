@@ -5,6 +5,8 @@
 
 #include <charconv>
 
+#include "dataset/plural.h"
+
 namespace blindspot {
 namespace {
 
@@ -142,13 +144,10 @@ std::string describe(Condition condition, Strength strength, Random& random) {
                      kDegrees[static_cast<std::size_t>(strength)][form]);
 }
 
-std::string plural(const std::string& noun, const std::vector<std::string>& class_names) {
+/// A class whose plural would be read as another class keeps its name.
+std::string several(const std::string& noun, const std::vector<std::string>& class_names) {
   const auto alike = [&](const std::string& other) { return same_noun(noun, other); };
-  const bool hissing =
-      noun.ends_with("us") || noun.ends_with("ss") || noun.ends_with('x') || noun.ends_with("ch");
-  if (std::ranges::count_if(class_names, alike) > 1 || (noun.ends_with('s') && !hissing)) return noun;
-  if (noun.empty() || noun.back() < 'a' || noun.back() > 'z') return noun;
-  return noun + (hissing ? "es" : "s");
+  return std::ranges::count_if(class_names, alike) > 1 ? noun : plural(noun);
 }
 
 std::string describe(const Addition& addition, const std::vector<std::string>& class_names) {
@@ -162,7 +161,7 @@ std::string describe(const Addition& addition, const std::vector<std::string>& c
         index < kNumbers.size() ? fmt::format("{} ", kNumbers[index]) : fmt::format("{} ", *addition.count);
   }
   const std::string& name = class_names.at(addition.label);
-  return fmt::format("{}more {}{}{}", count, addition.count == 1 ? name : plural(name, class_names),
+  return fmt::format("{}more {}{}{}", count, addition.count == 1 ? name : several(name, class_names),
                      kSizes.at(static_cast<std::size_t>(addition.size)),
                      kPlaces.at(static_cast<std::size_t>(addition.place)));
 }

@@ -33,6 +33,9 @@ struct RewriteOptions {
   int count = 5;  ///< Rewrites for each request. They are drawn independently, so two may be the same.
   double temperature = 1;
   double top_p = 1;
+  /// If set, a model that writes freely gives all of a request's rewrites in one answer, as a numbered list,
+  /// under this system message.
+  std::string list_instruction{};
 };
 
 struct Rewrites {

@@ -6,6 +6,7 @@
 
 #include "core/parallel.h"
 #include "dataset/image.h"
+#include "dataset/plural.h"
 #include "text/templates.h"
 
 namespace blindspot {

@@ -5,6 +5,7 @@
 #include <inja/inja.hpp>
 
 #include "core/error.h"
+#include "dataset/plural.h"
 #include "dataset/text.h"
 
 namespace blindspot {
@@ -59,14 +60,6 @@ std::string fill_instruction(const Template& instruction, const std::string& dom
   std::vector<std::string> names;
   std::ranges::transform(classes | std::views::take(kMaxListedClasses), std::back_inserter(names), plural);
   return instruction.fill({{"domain", domain}, {"classes", fmt::to_string(fmt::join(names, ", "))}});
-}
-
-std::string plural(const std::string& noun) {
-  for (const char* hiss : {"us", "ss", "x", "ch", "sh"}) {
-    if (noun.ends_with(hiss)) return noun + "es";
-  }
-  const bool regular = !noun.empty() && noun.back() >= 'a' && noun.back() <= 'z' && noun.back() != 's';
-  return regular ? noun + 's' : noun;
 }
 
 }  // namespace blindspot

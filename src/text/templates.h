@@ -26,7 +26,4 @@ class Template {
 std::string fill_instruction(const Template& instruction, const std::string& domain,
                              std::span<const std::string> classes);
 
-/// "cars", "buses". A name that is plural already, or no plain word, stays as it is.
-std::string plural(const std::string& noun);
-
 }  // namespace blindspot

@@ -3,7 +3,7 @@
 #include <simdjson.h>
 
 #include "core/error.h"
-#include "text/templates.h"
+#include "dataset/plural.h"
 
 namespace blindspot {
 namespace {
@@ -20,12 +20,6 @@ const std::map<Condition, std::string_view> kAfterAdverb = {
     {Condition::night, "dark night"}, {Condition::dusk, "dim light"},  {Condition::wet_road, "wet road"},
     {Condition::far, "distant"},      {Condition::crowded, "crowded"}, {Condition::hidden, "hidden"},
     {Condition::close, "close"}};
-
-Condition condition_called(const std::string& name) {
-  const auto condition = find_condition(name);
-  if (!condition) throw UsageError("there is no condition called {}", name);
-  return *condition;
-}
 
 std::uint64_t bit(Condition condition) {
   return std::uint64_t{1} << static_cast<int>(condition);

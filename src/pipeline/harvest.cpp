@@ -1,0 +1,80 @@
+#include "pipeline/harvest.h"
+
+#include "core/error.h"
+#include "dataset/splits.h"
+#include "pipeline/score.h"
+#include "pipeline/select.h"
+#include "report/text.h"
+
+namespace blindspot {
+namespace {
+
+Round tally(const Budget& budget, std::span<const Candidate> candidates,
+            const std::vector<std::string>& classes) {
+  Round round{.targets = budget.targets, .made = candidates.size()};
+  double edgeness = 0;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.verdict == Verdict::rejected) ++round.rejected;
+    if (candidate.verdict != Verdict::kept) continue;
+    ++round.kept;
+    edgeness += *candidate.edgeness;
+    for (const auto& [condition, strength] : parse_prompt(candidate.prompt, classes).conditions) {
+      ++round.conditions[std::string(to_string(condition))];
+    }
+  }
+  if (round.kept > 0) round.mean_edgeness = edgeness / round.kept;
+  return round;
+}
+
+}  // namespace
+
+Harvester::Harvester(const Setting& setting) : setting_(setting) {
+  if (setting.options.tunes_rephraser()) teacher_.emplace(setting);
+  const Dataset& dataset = setting.material.dataset;
+  val_blocks_ = frame_blocks(dataset.val, setting.run.progress);
+  val_looks_ = measure_looks(dataset.val, setting.run.progress);
+  train_looks_ = usual_looks(dataset.train, setting.run.progress);
+}
+
+Budget Harvester::plan_budget(Strategy strategy, const Trained& scorer, std::uint64_t seed) const {
+  const Run& run = setting_.run;
+  const std::vector<Sample>& val = setting_.material.dataset.val;
+  std::vector<Weakness> weaknesses;
+  if (strategy != Strategy::naive) {
+    weaknesses = find_weaknesses(val, predict_split(run, scorer, val), setting_.classes,
+                                 {val_looks_, train_looks_}, val_blocks_, seed);
+  }
+  Budget budget = share_budget(weaknesses, val.size(), setting_.classes, setting_.makers.conditions);
+  for (const auto& [weakness, share] : budget.targets) {
+    if (!weakness.significant) continue;
+    run.progress.say(fmt::format("Weak on {}: {} AP against {}. {:.0f}% of the new images aim at it.",
+                                 weakness.words, points(weakness.ap_inside), points(weakness.ap_rest),
+                                 100 * share));
+  }
+  return budget;
+}
+
+Harvest Harvester::harvest(Strategy strategy, int round, const Trained& scorer) {
+  const auto& [run, material, plan, makers, options, classes] = setting_;
+  const std::uint64_t seed = derive_seed(options.seed, "round", round);
+  const Budget budget = plan_budget(strategy, scorer, seed);
+  std::vector<Order> orders =
+      write_orders(budget, material.sources, classes, makers.conditions.suitable, plan.made, seed);
+
+  Harvest harvest{.strategy = strategy, .round = round};
+  if (strategy == Strategy::automatic) harvest.lesson = teacher_->teach(budget, scorer, orders);
+  harvest.candidates = generate(run, orders, makers.generator, makers.gate, round);
+  score_candidates(run, scorer, harvest.candidates);
+  select(harvest.candidates, plan.kept, options.selection);
+
+  const Round& counts = harvest.counts = tally(budget, harvest.candidates, classes);
+  if (counts.kept == 0) {
+    throw Error("the gate rejected all {} images; the first because {}", counts.made,
+                harvest.candidates.front().reason);
+  }
+  run.progress.say(fmt::format("Round {}, {}: made {} images, rejected {}, kept {}.", round,
+                               to_string(strategy), counts.made, counts.rejected, counts.kept));
+  return harvest;
+}
+
+}  // namespace blindspot

@@ -16,6 +16,7 @@ dependencies:
       - transformers==5.27.1
       - tokenizers==0.23.3
       - peft==0.22.0
+      - piq==0.8.0
       - trl==1.21.0
       - pytest==9.2.0
       - ruff==0.17.8

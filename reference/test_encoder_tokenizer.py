@@ -1,6 +1,7 @@
 """The token ids of CLIP, T5 and BERT beside transformers'."""
 
 import json
+import shutil
 import unicodedata
 from pathlib import Path
 
@@ -55,8 +56,10 @@ def write_clip_tokenizer(folder):
     return CLIPTokenizer.from_pretrained(folder)
 
 
-@pytest.mark.parametrize("file", ["vocab.json", "tokenizer.json"])
-def test_clip(probe, tmp_path, file):
-    theirs = write_clip_tokenizer(tmp_path)
-    theirs.save_pretrained(tmp_path)
-    check(probe, tmp_path, tmp_path / file, theirs)
+def test_clip_in_two_files(probe, tmp_path):
+    check(probe, tmp_path, tmp_path / "vocab.json", write_clip_tokenizer(tmp_path))
+
+
+def test_published_clip(probe, tmp_path):
+    file = shutil.copy(hf_hub_download("timm/resnet50_clip.openai", "tokenizer.json"), tmp_path)
+    check(probe, tmp_path, file, CLIPTokenizer.from_pretrained(tmp_path))

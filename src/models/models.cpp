@@ -7,6 +7,9 @@
 #include "models/detector/native_detector.h"
 #include "models/detector/native_trainer.h"
 #include "models/language/rephraser.h"
+#include "models/vision/captioner.h"
+#include "models/vision/detr_detector.h"
+#include "models/vision/vision.h"
 #include "roles/painter.h"
 #include "roles/perception.h"
 
@@ -40,8 +43,12 @@ class NativeModels : public Models {
     return std::make_unique<NativeRephraser>(options, device_, progress);
   }
 
-  std::unique_ptr<Detector> labeller(const std::string&, Progress&) override {
-    throw Error("no model fills the role labeller");
+  std::unique_ptr<Detector> labeller(const std::string& name, Progress& progress) override {
+    const fs::path file = detector_file(name);
+    if (fs::exists(file) ||
+        (!fs::exists(name) && (name.ends_with(".safetensors") || name.ends_with(".onnx"))))
+      return detector(file);
+    return std::make_unique<DetrDetector>(name, device_, progress);
   }
 
   void export_onnx(const fs::path&, const fs::path&) override {
@@ -60,20 +67,20 @@ class NativeModels : public Models {
     throw Error("no model fills the role tune_painter");
   }
 
-  std::unique_ptr<Captioner> captioner(const std::string&, Progress&) override {
-    throw Error("no model fills the role captioner");
+  std::unique_ptr<Captioner> captioner(const std::string& name, Progress& progress) override {
+    return std::make_unique<NativeCaptioner>(name, device_, progress);
   }
 
-  std::unique_ptr<ImageEmbedder> image_embedder(const std::string&, Progress&) override {
-    throw Error("no model fills the role image_embedder");
+  std::unique_ptr<ImageEmbedder> image_embedder(const std::string& name, Progress& progress) override {
+    return load_image_embedder(name, device_, progress);
   }
 
-  std::unique_ptr<TextEmbedder> text_embedder(const std::string&, Progress&) override {
-    throw Error("no model fills the role text_embedder");
+  std::unique_ptr<TextEmbedder> text_embedder(const std::string& name, Progress& progress) override {
+    return load_text_embedder(name, device_, progress);
   }
 
-  std::unique_ptr<QualityRater> quality_rater(const std::string&, Progress&) override {
-    throw Error("no model fills the role quality_rater");
+  std::unique_ptr<QualityRater> quality_rater(const std::string& name, Progress& progress) override {
+    return load_quality_rater(name, device_, progress);
   }
 
  private:

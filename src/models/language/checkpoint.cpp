@@ -31,7 +31,13 @@ void read_rope(const Json& json, nn::DecoderConfig& config) {
   }
 }
 
-nn::DecoderConfig read_config(const Json& json) {
+std::string peft_name(const nn::Adapter::Place& place, char matrix) {
+  return fmt::format("base_model.model.model.layers.{}.{}.lora_{}.weight", place.first, place.second, matrix);
+}
+
+}  // namespace
+
+nn::DecoderConfig decoder_config(const Json& json) {
   const std::string family = json.value("model_type", "unknown");
   if (family != "llama" && family != "qwen3") {
     throw Error("the model is of type {}; the rephraser runs Llama 3, SmolLM2 and Qwen3", family);
@@ -55,15 +61,9 @@ nn::DecoderConfig read_config(const Json& json) {
   return config;
 }
 
-std::string peft_name(const nn::Adapter::Place& place, char matrix) {
-  return fmt::format("base_model.model.model.layers.{}.{}.lora_{}.weight", place.first, place.second, matrix);
-}
-
-}  // namespace
-
 LoadedDecoder load_decoder(const std::string& model, torch::Device device, Progress& progress) {
   const fs::path config_file = model_file(model, "config.json", progress);
-  const nn::DecoderConfig config = from_json_file(config_file, read_config);
+  const nn::DecoderConfig config = from_json_file(config_file, decoder_config);
   nn::Weights weights = nn::read_weights(fetch_weights(model, progress));
 
   std::uint64_t hash = stable_hash(read_file(config_file));

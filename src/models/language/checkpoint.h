@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/files.h"
+#include "core/json.h"
 #include "core/progress.h"
 #include "nn/language/decoder.h"
 
@@ -12,6 +13,9 @@ struct LoadedDecoder {
   nn::Decoder decoder;
   std::uint64_t hash = 0;  ///< Of its configuration and weights.
 };
+
+/// From a config.json of Llama or Qwen3.
+nn::DecoderConfig decoder_config(const Json& json);
 
 /// Loads a Hugging Face id or folder: in float on a CPU, and in bfloat16 on anything else.
 LoadedDecoder load_decoder(const std::string& model, torch::Device device, Progress& progress);

@@ -98,8 +98,13 @@ Tensor Decoder::project(const Tensor& states, const Adapter::Place& place, const
   return result;
 }
 
-Tensor Decoder::embed(const Pass& pass) const {
-  return torch::embedding(embedding_, index_tensor(pass.each(&TokenTree::Node::token), device()));
+Tensor Decoder::embed(const Pass& pass, const Tensor& extra) const {
+  const Tensor tokens = index_tensor(pass.each(&TokenTree::Node::token), device());
+  if (!extra.defined()) return torch::embedding(embedding_, tokens);
+  const int words = config_.vocabulary;
+  return torch::where((tokens < words).unsqueeze(1),
+                      torch::embedding(embedding_, tokens.clamp_max(words - 1)),
+                      torch::embedding(extra, (tokens - words).clamp_min(0)).to(embedding_.dtype()));
 }
 
 Tensor Decoder::run(Tensor states, const Pass& pass, int first, int last, const Adapter& adapter,

@@ -72,8 +72,8 @@ class Decoder {
   /// The matrices of a layer that an adapter may update, by name.
   const std::map<std::string, Tensor>& projections(int layer) const { return layers_.at(layer).projections; }
 
-  /// [nodes of the pass, width].
-  Tensor embed(const Pass& pass) const;
+  /// [nodes of the pass, width]. The rows of `extra`, such as an image's, are the tokens past the vocabulary.
+  Tensor embed(const Pass& pass, const Tensor& extra = {}) const;
   /// Takes `states` through the layers from `first` up to `last`. A pass that does not start at the first
   /// node needs a `cache` for each layer, as the earlier passes left it.
   Tensor run(Tensor states, const Pass& pass, int first, int last, const Adapter& adapter,

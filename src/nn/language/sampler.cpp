@@ -74,8 +74,8 @@ bool Sampler::reach_choice(Sequence& sequence) {
 void Sampler::compute_new_nodes() {
   for (int passes = (tree_.size() - computed_ + kNodesInPass - 1) / kNodesInPass; passes > 0; --passes) {
     const Pass pass = {tree_, computed_, computed_ + (tree_.size() - computed_) / passes};
-    states_ = room_for_states_.store(
-        pass, decoder_.run(decoder_.embed(pass), pass, 0, decoder_.config().layers, adapter_, cache_));
+    states_ = room_for_states_.store(pass, decoder_.run(decoder_.embed(pass, options_.extra), pass, 0,
+                                                        decoder_.config().layers, adapter_, cache_));
     computed_ = pass.end;
   }
 }

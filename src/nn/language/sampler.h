@@ -24,6 +24,7 @@ struct Draft {
 struct SamplerOptions {
   double temperature = 1;
   double top_p = 1;  ///< Only the likeliest tokens that together reach this chance are drawn from.
+  Tensor extra;      ///< As `Decoder::embed` takes it.
 };
 
 /// Writes batches of answers. What all the prompts of a batch start with is kept for the next batch.

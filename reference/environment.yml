@@ -12,6 +12,8 @@ dependencies:
       - hotcoco==1.3.0
       - supervision==0.34.4
       - cleanlab==2.9.0
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
       - timm==1.1.0
       - transformers==5.27.1
       - tokenizers==0.23.3

@@ -11,6 +11,7 @@ void add_grow(CLI::App& app, Progress& progress);
 void add_demo(CLI::App& app, Progress& progress);
 void add_train(CLI::App& app, Progress& progress);
 void add_predict(CLI::App& app, Progress& progress);
+void add_export(CLI::App& app, Progress& progress);
 void add_check(CLI::App& app, Progress& progress);
 void add_convert(CLI::App& app, Progress& progress);
 void add_eval(CLI::App& app, Progress& progress);

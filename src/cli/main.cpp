@@ -26,6 +26,7 @@ int main(int argc, char** argv) {
   add_demo(app, console);
   add_train(app, console);
   add_predict(app, console);
+  add_export(app, console);
   add_check(app, console);
   add_convert(app, console);
   add_eval(app, console);

@@ -5,6 +5,7 @@ blindspot_library(models LINKS
   render
   roles
   text
+  onnxruntime::onnxruntime
 )
 
 # What the executable loads when a command needs a model.

@@ -7,9 +7,11 @@
 #include "models/detector/native_detector.h"
 #include "models/detector/native_trainer.h"
 #include "models/language/rephraser.h"
+#include "models/onnx/onnx.h"
 #include "models/vision/captioner.h"
 #include "models/vision/detr_detector.h"
 #include "models/vision/vision.h"
+#include "roles/onnx_files.h"
 #include "roles/painter.h"
 #include "roles/perception.h"
 
@@ -36,6 +38,7 @@ class NativeModels : public Models {
   }
 
   std::unique_ptr<Detector> detector(const fs::path& file) override {
+    if (is_onnx(detector_file(file))) return onnx_detector(detector_file(file), device_);
     return native_detector(read_detector(file), device_);
   }
   std::unique_ptr<Trainer> trainer() override { return native_trainer(device_); }
@@ -51,12 +54,12 @@ class NativeModels : public Models {
     return std::make_unique<DetrDetector>(name, device_, progress);
   }
 
-  void export_onnx(const fs::path&, const fs::path&) override {
-    throw Error("no model fills the role export_onnx");
+  void export_onnx(const fs::path& detector, const fs::path& out) override {
+    write_onnx(out, read_detector(detector));
   }
 
-  std::unique_ptr<Segmenter> segmenter(const fs::path&) override {
-    throw Error("no model fills the role segmenter");
+  std::unique_ptr<Segmenter> segmenter(const fs::path& onnx) override {
+    return onnx_segmenter(onnx, device_);
   }
 
   std::unique_ptr<Painter> painter(const PainterOptions&, Progress&) override {

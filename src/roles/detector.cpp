@@ -8,20 +8,17 @@
 namespace blindspot {
 namespace {
 
-/// Decodes the samples a few at a time, and hands each few to `use` with their sizes on disk.
+/// Decodes the samples a few at a time, and hands each few to `use`. They stay whole, since each kind of
+/// detector has its own way of resizing.
 template <typename Use>
-void in_chunks(const Detector& detector, std::span<const Sample> samples, Progress& progress,
-               std::string_view task, Use use) {
+void in_chunks(std::span<const Sample> samples, Progress& progress, std::string_view task, Use use) {
   constexpr std::size_t kChunk = 16;
   for (std::size_t first = 0; first < samples.size(); first += kChunk) {
     std::vector<Picture> pictures(std::min(kChunk, samples.size() - first));
-    std::vector<cv::Size> sizes(pictures.size());
     parallel_for(pictures.size(), [&](std::size_t i) {
-      const Picture whole{read_image(samples[first + i].image), samples[first + i].objects};
-      sizes[i] = whole.pixels.size();
-      pictures[i] = resized(whole, detector.input_size());
+      pictures[i] = {read_image(samples[first + i].image), samples[first + i].objects};
     });
-    use(pictures, sizes);
+    use(pictures);
     progress.advance(task, first + pictures.size(), samples.size());
   }
 }
@@ -40,14 +37,11 @@ Predictions detect_samples(Detector& detector, std::span<const Sample> samples,
   }
 
   Predictions predictions;
-  in_chunks(detector, samples, progress, "Detecting", [&](const auto& pictures, const auto& sizes) {
-    const Predictions found = detector.detect(pictures, min_score);
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      const double across = static_cast<double>(sizes[i].width) / pictures[i].pixels.cols;
-      const double down = static_cast<double>(sizes[i].height) / pictures[i].pixels.rows;
+  in_chunks(samples, progress, "Detecting", [&](const auto& pictures) {
+    for (const std::vector<Detection>& found : detector.detect(pictures, min_score)) {
       std::vector<Detection>& kept = predictions.emplace_back();
-      for (const auto& [label, box, score] : found[i]) {
-        if (labels[label] != unknown) kept.emplace_back(labels[label], box.scaled(across, down), score);
+      for (const auto& [label, box, score] : found) {
+        if (labels[label] != unknown) kept.emplace_back(labels[label], box, score);
       }
     }
   });
@@ -56,7 +50,7 @@ Predictions detect_samples(Detector& detector, std::span<const Sample> samples,
 
 std::vector<double> score_samples(Detector& detector, std::span<const Sample> samples, Progress& progress) {
   std::vector<double> losses;
-  in_chunks(detector, samples, progress, "Scoring", [&](const auto& pictures, const auto&) {
+  in_chunks(samples, progress, "Scoring", [&](const auto& pictures) {
     std::ranges::copy(detector.losses(pictures), std::back_inserter(losses));
   });
   return losses;

@@ -13,10 +13,13 @@ namespace blindspot {
 inline constexpr double kScoringMinScore = 0.001;
 
 inline constexpr std::string_view kDetectorName = "detector.safetensors";
+inline constexpr std::string_view kOnnxDetectorName = "detector.onnx";
 
 /// The file that a user means: a run's folder stands for its detector.
 inline fs::path detector_file(const fs::path& path) {
-  return fs::is_directory(path) ? path / kDetectorName : path;
+  if (!fs::is_directory(path)) return path;
+  const bool only_onnx = !fs::exists(path / kDetectorName) && fs::exists(path / kOnnxDetectorName);
+  return path / (only_onnx ? kOnnxDetectorName : kDetectorName);
 }
 
 /// A trained detector. One thread at a time may call it.

@@ -85,7 +85,7 @@ Layer attention(const Scope& scope, Channels channels) {
                            .transpose(1, 2)
                            .split_with_sizes({kKey, kKey, kValue}, 3);
     const auto as_maps = [&](const Tensor& heads) {
-      return heads.transpose(1, 2).reshape({x.size(0), x.size(2), x.size(3), channels}).permute({0, 3, 1, 2});
+      return heads.transpose(1, 2).reshape_as(x.permute({0, 2, 3, 1})).permute({0, 3, 1, 2});
     };
     return project_out(as_maps(torch::scaled_dot_product_attention(parts[0], parts[1], parts[2])) +
                        place(as_maps(parts[2])));

@@ -2,6 +2,8 @@
 
 #include <torch/autograd.h>
 
+#include "nn/trace.h"
+
 namespace blindspot::nn {
 namespace {
 
@@ -114,7 +116,8 @@ BatchNorm::BatchNorm(const Scope& scope, std::int64_t channels, const NormOption
 }
 
 Tensor BatchNorm::operator()(const Tensor& x, const Tensor& residual) const {
-  if (!x.is_cpu() || x.size(1) % 8 != 0 || (!learns_ && x.requires_grad())) return plain(x, residual);
+  if (!x.is_cpu() || x.size(1) % 8 != 0 || (!learns_ && x.requires_grad()) || is_tracing())
+    return plain(x, residual);
   Tensor maps = channels_last(x);
   const Tensor added = channels_last(residual);
   if (learns_) {

@@ -1,6 +1,7 @@
 #include "nn/layers/conv.h"
 
 #include "nn/layers/winograd_conv.h"
+#include "nn/trace.h"
 
 namespace blindspot::nn {
 
@@ -15,7 +16,7 @@ Layer chain(std::vector<Layer> layers) {
 Layer conv(const Scope& scope, const ConvShape& shape) {
   const Tensor filter = scope.parameter(
       "weight", {shape.out, shape.in / shape.groups, shape.kernel, shape.kernel}, fan_in_uniform());
-  if (shape.stride != 1 || shape.groups != 1 || !suits_winograd(filter)) {
+  if (shape.stride != 1 || shape.groups != 1 || !suits_winograd(filter) || is_tracing()) {
     return [=](const Tensor& x) {
       return torch::conv2d(x, filter, {}, shape.stride, shape.kernel / 2, 1, shape.groups);
     };

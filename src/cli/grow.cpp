@@ -132,6 +132,10 @@ void add_grow(CLI::App& app, Progress& progress) {
       ->excludes(dry)
       ->group("Images");
   add_language_options(command, options);
+  command
+      .add_option("--unlabelled", options.unlabelled,
+                  "A folder of real images or videos with no labels, or one video")
+      ->group("Images");
   add_training_options(command, options.training);
   command.callback([arguments, &progress] { run_grow(*arguments, progress); });
 }

@@ -28,6 +28,19 @@ std::vector<Sample> kept_by_lot(const Supplies& supplies) {
   return mix(supplies.real, candidates);
 }
 
+/// Footage makes up about a third, unless that takes more than four copies of it.
+std::vector<Sample> with_footage(const Supplies& supplies) {
+  const Setting& setting = supplies.setting;
+  std::vector<Sample> samples = as_selected(supplies);
+  const Footage& footage = setting.material.footage;
+  const std::vector<Sample> labelled = pseudo_label(setting.run, footage, supplies.grown,
+                                                    setting.material.dataset.val, setting.classes.size());
+  for (long copies = std::clamp(std::lround(0.5 * samples.size() / footage.samples.size()), 1L, 4L);
+       copies > 0; --copies)
+    samples.insert(samples.end(), labelled.begin(), labelled.end());
+  return samples;
+}
+
 std::vector<Sample> rare_classes_repeated(const Supplies& supplies) {
   return repeat_rare_classes(supplies.real, supplies.setting.classes.size(), supplies.setting.options.seed);
 }
@@ -39,6 +52,7 @@ std::vector<Course> courses(const GrowOptions& options) {
   if (options.controls != Controls::none) arms.push_back({kRealOnly, std::nullopt, as_selected});
   for (const Strategy rival : options.rivals) arms.push_back({to_string(rival), rival, as_selected});
   arms.push_back({kGrown, options.strategy, as_selected});
+  if (options.unlabelled) arms.push_back({"unlabelled", options.strategy, with_footage});
   if (options.controls == Controls::all) {
     arms.push_back({"jitter", std::nullopt, as_selected, [](Recipe& recipe) { recipe.heavy_jitter = 0.5; }});
     arms.push_back({"repeat_factor", std::nullopt, rare_classes_repeated});

@@ -14,7 +14,7 @@ struct Supplies {
   const Setting& setting;
   std::span<const Sample> real;
   std::span<const Candidate> candidates;  ///< Of its strategy, in this round and the earlier ones.
-  const Trained& start;                   ///< The detector that it goes on from.
+  const Trained& grown;                   ///< The latest detector of `grown`: for a later arm, this round's.
 };
 
 /// One way of going on from the baseline. All share the seed and the number of steps.

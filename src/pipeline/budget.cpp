@@ -95,9 +95,15 @@ Budget share_budget(std::span<const Weakness> weaknesses, std::size_t image_coun
     (is_layout(*scene) ? budget.layout : budget.light).push_back({weakness.words, *scene, stake});
   }
 
+  std::set<Condition> wanted = conditions.wanted;
+  for (const Condition condition : conditions.lacking) {
+    const auto asks = [&](const Aim& aim) { return aim.scene.conditions.contains(condition); };
+    if (!conditions.forbidden.contains(condition) && std::ranges::none_of(budget.light, asks))
+      wanted.insert(condition);
+  }
   std::vector<Condition> wanted_layout, wanted_light;
-  std::ranges::partition_copy(conditions.wanted, std::back_inserter(wanted_layout),
-                              std::back_inserter(wanted_light), changes_layout);
+  std::ranges::partition_copy(wanted, std::back_inserter(wanted_layout), std::back_inserter(wanted_light),
+                              changes_layout);
   settle(budget.light, wanted_light, kLeastLightVariety);
   settle(budget.layout, wanted_layout, kLeastLayoutVariety);
 

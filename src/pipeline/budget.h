@@ -24,6 +24,7 @@ struct ConditionChoice {
   std::set<Condition> suitable;  ///< For this kind of data, and not forbidden.
   std::set<Condition> wanted;
   std::set<Condition> forbidden;
+  std::set<Condition> lacking;  ///< From training, as footage shows: wanted, unless a weakness asks for them.
 };
 
 bool changes_layout(Condition condition);

@@ -28,18 +28,21 @@ Plan stored_plan(const Run& run, const Dataset& dataset, const GrowOptions& opti
 Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progress& progress) {
   TrainParts parts;
   std::vector<std::string> notes = prepare_for_growing(dataset, parts, options, progress);
-  const Renderer renderer = make_renderer(parts.d, dataset.class_names(), options);
+  Renderer renderer = make_renderer(parts.d, dataset.class_names(), options);
   const VisibilityGate gate;
 
   Workspace workspace(options.out, options.command);
   claim_workspace(workspace, dataset, options.training.weights);
   const Run run{workspace, models, progress};
+  const Footage footage = options.unlabelled ? gather_footage(run, *options.unlabelled, dataset) : Footage();
+  std::ranges::copy(footage.notes, std::back_inserter(notes));
+  renderer.imitate(footage.lacking);
   const Plan plan = stored_plan(run, dataset, options);
   for (const std::string& line : describe(plan, dataset, options)) progress.say(line);
 
   // What makes the decisions never holds the test split.
   std::vector<Sample> test = std::exchange(dataset.test, {});
-  const Material material{dataset, parts.d, parts.r};
+  const Material material{dataset, parts.d, parts.r, footage};
   const Makers makers{renderer, gate, choose_conditions(renderer, options)};
   std::vector<Grown> runs;
   for (GrowOptions seeded = options; std::ssize(runs) < options.seeds; ++seeded.seed) {

@@ -215,6 +215,28 @@ TEST_F(Grow, NoHeldOutPixelReachesTraining) {
   }
 }
 
+TEST_F(Grow, FootageShowsWhatIsLackingAndHasAnArmOfItsOwn) {
+  std::erase_if(data.val, [i = 0](const Sample&) mutable { return i++ % 2; });  // Leaves no dark image.
+  for (int i = 0; i < 8; ++i) draw("footage", i, cv::Scalar::all(0.4));
+  fs::copy(data.test[1].image, folder / "footage/leak.png");
+  options.unlabelled = folder / "footage";
+  const Summary summary = run();
+
+  EXPECT_THAT(summary.notes, testing::Contains(testing::HasSubstr("duplicate in val or test: leak.png")));
+  EXPECT_GE(summary.rounds.at(0).conditions.at("night"), 8);
+  ASSERT_EQ(models.jobs.back().name, "unlabelled");
+  for (const auto& job : models.jobs) {
+    std::set<std::string> used;
+    for (const Sample& sample : job.samples) {
+      if (sample.image.parent_path() != *options.unlabelled) continue;
+      used.insert(sample.name);
+      EXPECT_EQ(sample.objects.size(), 2);  // Which only grown can see.
+    }
+    EXPECT_EQ(used.size(), job.name == "unlabelled" ? 8 : 0) << job.name;
+  }
+  EXPECT_EQ(summary.arm("unlabelled")->steps, summary.arm("real_only")->steps);
+}
+
 TEST_F(Grow, TestLabelsChangeNoDecision) {
   options.rounds = 2;
   const Summary first = run();

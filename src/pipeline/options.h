@@ -60,6 +60,8 @@ struct GrowOptions {
   Reward reward = Reward::learnable;
   std::optional<fs::path> train_r;
 
+  std::optional<fs::path> unlabelled;  ///< Real images or videos.
+
   std::set<Condition> wanted;  ///< Made whatever validation shows.
   std::set<Condition> forbidden;
   std::optional<fs::path> domain_preset;

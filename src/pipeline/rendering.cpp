@@ -21,7 +21,11 @@ Renderer make_renderer(std::span<const Sample> train, const std::vector<std::str
 
 ConditionChoice choose_conditions(const Renderer& renderer, const GrowOptions& options) {
   const std::vector<Condition> suitable = renderer.suitable_conditions();
-  return {{suitable.begin(), suitable.end()}, options.wanted, options.forbidden};
+  const auto lacking = renderer.imitated() | std::views::keys;
+  return {{suitable.begin(), suitable.end()},
+          options.wanted,
+          options.forbidden,
+          {lacking.begin(), lacking.end()}};
 }
 
 }  // namespace blindspot

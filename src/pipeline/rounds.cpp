@@ -59,8 +59,9 @@ Contender train_arm(const Setting& setting, const Course& course, int round, con
   Recipe recipe = setting.plan.recipe;
   if (course.adjust) course.adjust(recipe);
 
-  Contender contender = train_further(setting, parent, course.arm, round,
-                                      course.samples({setting, real, candidates, parent.detector}), recipe);
+  Contender contender =
+      train_further(setting, parent, course.arm, round,
+                    course.samples({setting, real, candidates, latest(grown, kGrown).detector}), recipe);
   contender.synthetic = std::ranges::count(candidates, Verdict::kept, &Candidate::verdict);
   return contender;
 }

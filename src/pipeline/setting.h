@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/footage.h"
 #include "pipeline/makers.h"
 #include "pipeline/plan.h"
 #include "pipeline/run.h"
@@ -14,6 +15,7 @@ struct Material {
   /// Its train-R, which gives preference pairs. No detector that scores images has trained on it. Empty
   /// unless a rephraser is tuned.
   std::span<const Sample> unseen;
+  const Footage& footage;
 };
 
 /// What the rounds of a run work with.

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/error.h"
+#include "core/json.h"
 #include "render/camera.h"
 #include "render/composite.h"
 #include "render/illumination.h"
@@ -149,7 +150,8 @@ std::string Renderer::fingerprint() const {
   for (const Condition condition : options.forbidden) forbidden += to_string(condition);
   return digest(fmt::format("render {} {} {} {} {} {} {} {}", kVersion, known_->labels_hash,
                             known_->domain.digest, known_->class_names, forbidden, options.mirror,
-                            options.recolour, options.max_side));
+                            options.recolour, options.max_side) +
+                (real_tones_.empty() ? "" : Json(real_tones_).dump()));
 }
 
 std::vector<Condition> Renderer::suitable_conditions() const {
@@ -192,6 +194,11 @@ Generated Renderer::generate(const Sample& source, const std::string& prompt, st
     lens.bend(made.picture.objects);
   }
   made.picture.pixels = develop(stage, choose_camera(recipe, stage));
+  for (const auto& [condition, tones] : real_tones_) {
+    if (!recipe.has(condition) || random.chance(0.5)) continue;
+    const Tones& wanted = random.pick(tones);
+    match_tones(made.picture.pixels, wanted, random.uniform(0.5, 1), recolour);
+  }
   return made;
 }
 

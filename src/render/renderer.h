@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "render/prompt.h"
+#include "render/tones.h"
 #include "roles/generator.h"
 
 namespace blindspot {
@@ -19,6 +20,8 @@ struct RenderOptions {
   int max_side = 1280;             ///< Larger sources are shrunk to this many pixels.
   std::optional<fs::path> preset;  ///< The user's own; it comes before the built-in ones.
 };
+
+using TonesByCondition = std::map<Condition, std::vector<Tones>>;
 
 /// The generator that needs no weights: it redraws a real image as a prompt asks, and carries the boxes
 /// through exactly.
@@ -33,12 +36,17 @@ class Renderer : public Generator {
   std::string fingerprint() const override;
   Generated generate(const Sample& source, const std::string& prompt, std::uint64_t seed) const override;
 
+  /// From now on, half of the images of these conditions are given the tones of one of the real ones.
+  void imitate(TonesByCondition real) { real_tones_ = std::move(real); }
+  const TonesByCondition& imitated() const { return real_tones_; }
+
   /// The conditions that make sense for these classes and are not forbidden. A prompt may ask for others.
   std::vector<Condition> suitable_conditions() const;
 
  private:
   struct Knowledge;
   std::unique_ptr<const Knowledge> known_;
+  TonesByCondition real_tones_;
 };
 
 }  // namespace blindspot

@@ -240,5 +240,14 @@ TEST(Layouts, FindAHorizonOnlyWhereSizesShowOne) {
   EXPECT_FALSE(find_layout({&slide, 1}).horizon);
 }
 
+TEST(Tones, AreTakenOverFromAnotherImage) {
+  cv::Mat3b real(64, 64), drawn(48, 48);
+  cv::RNG random(1);
+  random.fill(real, cv::RNG::UNIFORM, cv::Scalar(0, 20, 60), cv::Scalar(40, 80, 200));
+  random.fill(drawn, cv::RNG::UNIFORM, 0, 256);
+  match_tones(drawn, tones_of(real), 1, true);
+  EXPECT_LT(cv::norm(cv::mean(drawn) - cv::mean(real)), 2);
+}
+
 }  // namespace
 }  // namespace blindspot

@@ -189,5 +189,5 @@ def test_clip_iqa_gives_the_papers_scores(ours, shared):
     folder = shared("data/outpainted")
     rows = sorted(csv.DictReader((folder / "scores.csv").open()), key=lambda row: float(row["clip_iqa"]))
     rows = [rows[0], rows[-1]]
-    result = ours("quality", "timm/resnet50_clip.openai", *(folder / "images" / row["file"] for row in rows))
+    result = ours("quality", "clip-iqa", *(folder / "images" / row["file"] for row in rows))
     assert result["scores"].tolist() == pytest.approx([float(row["clip_iqa"]) for row in rows], abs=1e-3)

@@ -102,14 +102,20 @@ class ClipRater : public QualityRater {
 
 fs::path weights_file(const std::string& model, Progress& progress) {
   if (fs::is_regular_file(model)) return model;
+  if (model == "qualiclip" && !fs::exists(model)) {
+    throw Error(
+        "QualiCLIP's weights are published only as a Python pickle; save them as a safetensors file, as "
+        "docs/vision.md shows, and name that file");
+  }
   const auto open_clip = find_model_file(model, "open_clip_model.safetensors", progress);
   return open_clip ? *open_clip : fetch_weights(model, progress);
 }
 
 }  // namespace
 
-std::unique_ptr<QualityRater> load_quality_rater(const std::string& model, torch::Device device,
+std::unique_ptr<QualityRater> load_quality_rater(const std::string& name, torch::Device device,
                                                  Progress& progress) {
+  const std::string model = name == "clip-iqa" ? "timm/resnet50_clip.openai" : name;
   nn::Weights weights = nn::read_weights(weights_file(model, progress));
   const bool tuned = weights.tensors.contains(kStoredPrompts);
   const nn::Scope visual = nn::Scope(weights, device) / (tuned ? "clip_model.visual" : "visual");

@@ -21,8 +21,8 @@ std::unique_ptr<TextEmbedder> load_text_embedder(const std::string& model, torch
                                                  Progress& progress);
 
 /// CLIP's ResNet under OpenAI's tensor names: as QualiCLIP if it has that model's `prompts_features`, and
-/// else as CLIP-IQA. Here `model` may also be a safetensors file.
-std::unique_ptr<QualityRater> load_quality_rater(const std::string& model, torch::Device device,
+/// else as CLIP-IQA. `name` may also be a safetensors file, or "clip-iqa" for OpenAI's weights.
+std::unique_ptr<QualityRater> load_quality_rater(const std::string& name, torch::Device device,
                                                  Progress& progress);
 
 }  // namespace blindspot

@@ -4,6 +4,8 @@
 
 #include <csignal>
 
+#include "roles/sizes.h"
+
 namespace blindspot {
 
 void add_training_options(CLI::App& command, RecipeOptions& options) {
@@ -17,8 +19,9 @@ void add_training_options(CLI::App& command, RecipeOptions& options) {
           "without weights: yolov8n to yolov8l, yolo11n to yolo11l");
   add("--weights", options.weights, "A detector to go on from")->excludes(model);
   add("--size", options.size, "Long side of the images, in pixels [fitted to the boxes]")
-      ->check(CLI::Range(64, 4096));
-  add("--window", options.window, "Train on windows of this many pixels [fitted; whole images with --size]")
+      ->check(CLI::Range(64, kMaxDetectorSize));
+  add("--window", options.window,
+      "Train on windows of this many pixels [fitted; whole images with --size up to 1280]")
       ->check(CLI::Range(64, 4096));
   add("--batch", recipe.batch, "Images a step")->check(CLI::Range(1, 4096));
   add("--learning-rate", recipe.learning_rate, "AdamW's peak rate")->check(CLI::Range(1e-7, 1.0));

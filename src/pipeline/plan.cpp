@@ -26,7 +26,7 @@ constexpr double kSecondsToRephrase =
 constexpr double kSecondsToHandle = 0.01;  ///< Reading, checking and exporting one real image.
 constexpr double kDetectorBytes = 50e6;
 constexpr double kCandidateBytesPerPixel = 0.35;
-constexpr double kMaxCandidatePixels = 1280 * 960;
+constexpr double kUsualCandidatePixels = 1280 * 960;
 
 /// The usual amounts times `effort`, but for those that the user set.
 Plan with_effort(Plan plan, double effort, std::size_t images, const GrowOptions& options) {
@@ -65,9 +65,10 @@ Plan make_plan(const Dataset& dataset, const Recipe& recipe, const GrowOptions& 
 
 Cost cost_of(const Plan& plan, const Dataset& dataset, const GrowOptions& options) {
   const Recipe& recipe = plan.recipe;
+  const double most_pixels = std::max(kUsualCandidatePixels, 0.75 * recipe.size * recipe.size);
   double pixels = 0, squareness = 0;
   for (const Sample& sample : dataset.train) {
-    pixels += std::min(kMaxCandidatePixels, 1.0 * sample.width * sample.height) / dataset.train.size();
+    pixels += std::min(most_pixels, 1.0 * sample.width * sample.height) / dataset.train.size();
     squareness += 1.0 * std::min(sample.width, sample.height) / std::max(sample.width, sample.height) /
                   dataset.train.size();
   }
@@ -88,7 +89,7 @@ Cost cost_of(const Plan& plan, const Dataset& dataset, const GrowOptions& option
 
   const double real_file_bytes = fs::file_size(dataset.train[dataset.train.size() / 2].image);
   return {options.seeds * (plan.baseline_steps() + arms * rounds * plan.steps) * plan.seconds_per_step +
-              looks * seconds_to_look + made * kSecondsToRender +
+              looks * seconds_to_look + made * kSecondsToRender * most_pixels / kUsualCandidatePixels +
               (lessons * plan.made + practice) * kSecondsToRephrase + real * kSecondsToHandle,
           // A checkpoint is four detectors, and the one handed back is a copy.
           (detectors + 5) * kDetectorBytes + (made + kept) * pixels * kCandidateBytesPerPixel +

@@ -2,10 +2,12 @@
 
 #include <cmath>
 
+#include "roles/sizes.h"
+
 namespace blindspot {
 namespace {
 
-constexpr int kMinSize = 256, kMaxSize = 1280;
+constexpr int kMinSize = 256;
 /// The side, in pixels, that three quarters of the objects should reach.
 constexpr double kSmallObjectSide = 18;
 constexpr int kMinWindow = 256;
@@ -44,12 +46,20 @@ Extents measure(std::span<const Sample> samples) {
 }
 
 int fit_size(const Extents& extents) {
+  // Beyond one tile, only for as long as large objects fill no more than half of one.
+  const double most = std::clamp<double>(kTileSide / 2.0 / quantile(extents.object_lengths, 0.9), kTileSide,
+                                         kMaxDetectorSize);
   const double wanted =
-      std::clamp<double>(kSmallObjectSide / quantile(extents.object_sides, 0.25), kMinSize, kMaxSize);
+      std::clamp<double>(kSmallObjectSide / quantile(extents.object_sides, 0.25), kMinSize, most);
   return round_up(std::min(wanted, quantile(extents.long_sides, 0.5)));
 }
 
 }  // namespace
+
+int working_size(const RecipeOptions& options, std::span<const Sample> train) {
+  const Extents extents = measure(train);
+  return std::max(kTileSide, options.size.value_or(extents.object_sides.empty() ? 0 : fit_size(extents)));
+}
 
 Recipe fit_recipe(const RecipeOptions& options, std::span<const Sample> train, Models& models) {
   const Extents extents = measure(train);
@@ -63,7 +73,8 @@ Recipe fit_recipe(const RecipeOptions& options, std::span<const Sample> train, M
   const double large_object = recipe.size * quantile(extents.object_lengths, 0.9);
   recipe.deep = large_object > kShallowReach;
   const double roomy = std::max<double>(kMinWindow, 2 * large_object);
-  const double window = options.window.value_or(options.size.value_or(roomy));
+  const bool whole_images = options.size && *options.size <= kTileSide;
+  const double window = options.window.value_or(whole_images ? recipe.size : roomy);
   recipe.window_width = round_up(std::min(window, recipe.size * quantile(extents.widths, 0.75)));
   recipe.window_height = round_up(std::min(window, recipe.size * quantile(extents.heights, 0.75)));
   return recipe;

@@ -16,6 +16,7 @@ Renderer make_renderer(std::span<const Sample> train, const std::vector<std::str
           {.forbidden = options.forbidden,
            .mirror = recipe.mirror,
            .recolour = recipe.recolour,
+           .max_side = working_size(options.training, train),
            .preset = options.domain_preset}};
 }
 

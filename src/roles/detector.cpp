@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
+#include "dataset/image_header.h"
 
 namespace blindspot {
 namespace {
@@ -12,14 +13,16 @@ namespace {
 /// detector has its own way of resizing.
 template <typename Use>
 void in_chunks(std::span<const Sample> samples, Progress& progress, std::string_view task, Use use) {
-  constexpr std::size_t kChunk = 16;
-  for (std::size_t first = 0; first < samples.size(); first += kChunk) {
-    std::vector<Picture> pictures(std::min(kChunk, samples.size() - first));
+  for (std::size_t first = 0, end = 0; first < samples.size(); first = end) {
+    for (std::size_t pixels = 0;
+         end < std::min(samples.size(), first + kImagesAtOnce) && pixels < kPixelsAtOnce; ++end)
+      pixels += static_cast<std::size_t>(samples[end].width) * samples[end].height;
+    std::vector<Picture> pictures(end - first);
     parallel_for(pictures.size(), [&](std::size_t i) {
       pictures[i] = {read_image(samples[first + i].image), samples[first + i].objects};
     });
     use(pictures);
-    progress.advance(task, first + pictures.size(), samples.size());
+    progress.advance(task, end, samples.size());
   }
 }
 

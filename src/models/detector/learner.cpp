@@ -84,7 +84,8 @@ void Learner::update_average(int step) {
 }
 
 StoredDetector Learner::averaged() const {
-  return {live_.architecture, live_.classes, live_.size, average_.clone()};
+  return {live_.architecture, live_.classes, live_.size, average_.clone(),
+          std::max(job_.recipe.window_width, job_.recipe.window_height)};
 }
 
 nn::Weights Learner::state() const {

@@ -4,8 +4,10 @@
 
 #include "models/detector/batch.h"
 #include "models/detector/suppress.h"
+#include "models/detector/tiles.h"
 #include "nn/detector/loss.h"
 #include "nn/detector/network.h"
+#include "roles/sizes.h"
 
 namespace blindspot {
 namespace {
@@ -30,7 +32,14 @@ std::vector<Detection> read_boxes(const nn::Outputs& outputs, double min_score, 
       if (score_of[a][label] >= min_score) candidates.emplace_back(label, box, score_of[a][label]);
     }
   }
-  return suppress(std::move(candidates));
+  const double tiles = frame.area() / (across * down * kTileSide * kTileSide);
+  return suppress(std::move(candidates), kMaxOverlap,
+                  kMaxBoxes * std::max<std::size_t>(1, std::lround(tiles)));
+}
+
+/// Half a window is all that training showed around an object. No box reaches further than the last bin.
+int margin_for(int window) {
+  return 32 * std::clamp<int>(window / 64, 2, nn::kBins - 1);
 }
 
 /// On libtorch's threads, within which its operators start none of their own.
@@ -45,6 +54,7 @@ class NativeDetector : public Detector {
   NativeDetector(StoredDetector stored, torch::Device device)
       : classes_(stored.classes),
         size_(stored.size),
+        margin_(margin_for(stored.window)),
         device_(device),
         network_(nn::Scope(stored.weights, device), stored.architecture, std::ssize(stored.classes)) {}
 
@@ -73,20 +83,29 @@ class NativeDetector : public Detector {
 
  private:
   /// On the CPU a thread takes a whole picture, whose maps then stay in that core's cache. A GPU takes each
-  /// run of pictures of one size. Either way, `use` gets one picture's outputs, on the CPU.
+  /// run of pictures of one size. Tiled pictures go one by one. Either way, `use` gets one picture's outputs,
+  /// on the CPU.
   template <typename Use>
   void run_each(std::span<const Picture> pictures, Use use) const {
     std::vector<Picture> seen(pictures.size());
     each(seen.size(), [&](std::size_t i) { seen[i] = resized(pictures[i], size_); });
     const auto run = [&](std::size_t first, std::size_t count) {
       const Batch batch = to_batch(std::span(seen).subspan(first, count), device_);
-      const nn::Outputs outputs = network_(to_images(batch.bytes.to(device_, /*non_blocking=*/true)));
-      const nn::Tensor sides = outputs.sides.cpu(), logits = outputs.logits.cpu();
+      const nn::Outputs outputs =
+          look_in_tiles(batch.bytes, kTileSide, margin_, [&](const nn::Tensor& bytes) {
+            const nn::Outputs found = network_(to_images(bytes.to(device_, /*non_blocking=*/true)));
+            return nn::Outputs{found.sides.cpu(), found.logits.cpu(), found.grids};
+          });
       each(count, [&](std::size_t i) {
         const auto own = [&](const nn::Tensor& all) { return all.narrow(0, i, 1); };
-        use(first + i, seen[first + i], own(batch.targets), {own(sides), own(logits), outputs.grids});
+        use(first + i, seen[first + i], own(batch.targets),
+            {own(outputs.sides), own(outputs.logits), outputs.grids});
       });
     };
+    if (size_ > kTileSide) {
+      for (std::size_t i = 0; i < seen.size(); ++i) run(i, 1);
+      return;
+    }
     if (device_.is_cpu()) return each(seen.size(), [&](std::size_t i) { run(i, 1); });
     for (std::size_t first = 0, end = 0; first < seen.size(); first = end) {
       while (end < seen.size() && padded_size(seen[end]) == padded_size(seen[first])) ++end;
@@ -96,6 +115,7 @@ class NativeDetector : public Detector {
 
   std::vector<std::string> classes_;
   int size_;
+  int margin_;
   torch::Device device_;
   nn::DetectorNetwork network_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 #include <unordered_map>
 
 #include "dataset/image.h"
@@ -15,6 +16,8 @@ class PictureCache {
 
   /// The pixels are shared: do not write to them.
   Picture get(const Sample& sample);
+  /// Decodes these on all threads, and forgets all others if there would be no room.
+  void hold(std::span<const Sample* const> samples);
 
  private:
   int size_;

@@ -1,14 +1,14 @@
 #include "models/detector/stored_detector.h"
 
 #include "core/error.h"
-#include "core/json.h"
+#include "core/parse_json.h"
 #include "roles/detector.h"
+#include "roles/sizes.h"
 
 namespace blindspot {
 namespace {
 
 constexpr int kFormat = 1;
-constexpr int kMaxSize = 8192;
 constexpr const char* kKey = "blindspot.detector";
 
 }  // namespace
@@ -17,13 +17,13 @@ StoredDetector read_detector(const fs::path& file) {
   const fs::path path = detector_file(file);
   nn::Weights weights = nn::read_weights(path);
   try {
-    const Json about = Json::parse(weights.metadata[kKey]);
+    const Json about = parse_json(weights.metadata[kKey]);
     if (const int format = about.at("format"); format > kFormat) {
       throw Error("{} has format {}, and this release reads up to {}", path.string(), format, kFormat);
     }
     StoredDetector detector{about.at("architecture"), about.at("classes"), about.at("size"),
-                            std::move(weights)};
-    if (detector.size > 0 && detector.size <= kMaxSize && !detector.classes.empty()) return detector;
+                            std::move(weights), about.value("window", kMaxDetectorSize)};
+    if (detector.size > 0 && detector.size <= kMaxDetectorSize && !detector.classes.empty()) return detector;
   } catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch): the message below says it better.
   }
   throw Error("{} is not a detector that blindspot trained", path.string());
@@ -33,7 +33,8 @@ void write_detector(const fs::path& file, const StoredDetector& detector) {
   const Json about{{"format", kFormat},
                    {"architecture", detector.architecture},
                    {"classes", detector.classes},
-                   {"size", detector.size}};
+                   {"size", detector.size},
+                   {"window", detector.window}};
   nn::write_weights(file, {detector.weights.tensors, {{kKey, pretty(about)}}});
 }
 

@@ -13,6 +13,7 @@ struct StoredDetector {
   std::vector<std::string> classes;
   int size = 0;
   nn::Weights weights;
+  int window = 0;  ///< The longer side of what it trained on.
 };
 
 StoredDetector read_detector(const fs::path& file);

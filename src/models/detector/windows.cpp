@@ -7,6 +7,7 @@
 
 #include "models/detector/batch.h"
 #include "models/detector/photometric.h"
+#include "roles/sizes.h"
 
 namespace blindspot {
 namespace {
@@ -18,6 +19,9 @@ constexpr double kAimedShare = 0.7;
 constexpr double kMosaicUntil = 0.85;
 /// A cut object is a label down to the first share of its area, and an ignore region down to the second.
 constexpr double kMinLabelled = 0.45, kMinIgnored = 0.1;
+/// A large image holds a hundred windows, and decoding it for one would take longer than learning from all of
+/// a batch. So a step draws from a pool of a few, some of them new.
+constexpr std::size_t kPoolSize = 6, kNewInPool = 2;
 
 /// The offset of an image of `length` along one axis of a cell. `from` to `to` is the part to bring into
 /// view.
@@ -47,17 +51,23 @@ void add_labels(const std::vector<Object>& objects, const cv::Matx23d& warp, con
 
 std::vector<Picture> Windows::batch(int step) {
   const std::size_t count = job_.recipe.batch;
-  std::vector<std::size_t> samples(count);
-  for (std::size_t i = 0; i < count; ++i) samples[i] = sample_at(step * count + i);
+  if (job_.recipe.size > kTileSide) {
+    pool_.resize(kPoolSize);
+    for (std::size_t i = 0; i < kPoolSize; ++i) pool_[i] = &job_.train[sample_at(step * kNewInPool + i)];
+    cache_.hold(pool_);
+  }
+  std::vector<const Sample*> samples(count);
+  for (std::size_t i = 0; i < count; ++i)
+    samples[i] = pool_.empty() ? &job_.train[sample_at(step * count + i)] : pool_[i % kPoolSize];
 
   const bool may_mix = step < kMosaicUntil * job_.steps;
   std::vector<Picture> windows(count);
   at::parallel_for(0, count, 1, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) {
       Random random(derive_seed(job_.seed, "window", step * count + i));
-      windows[i] = window(job_.train[samples[i]], may_mix, random);
+      windows[i] = window(*samples[i], may_mix, random);
       if (!may_mix || !random.chance(job_.recipe.mixup)) continue;
-      const Picture other = window(random.pick(job_.train), may_mix, random);
+      const Picture other = window(any_sample(random), may_mix, random);
       const double share = random.uniform(0.4, 0.6);
       cv::addWeighted(windows[i].pixels, share, other.pixels, 1 - share, 0, windows[i].pixels);
       std::ranges::copy(other.objects, std::back_inserter(windows[i].objects));
@@ -77,6 +87,10 @@ std::size_t Windows::sample_at(std::size_t position) {
   return order_[position % count];
 }
 
+const Sample& Windows::any_sample(Random& random) const {
+  return pool_.empty() ? random.pick(job_.train) : *random.pick(pool_);
+}
+
 Picture Windows::window(const Sample& first, bool may_mosaic, Random& random) {
   const int width = job_.recipe.window_width, height = job_.recipe.window_height;
   Picture window{cv::Mat(height, width, CV_8UC3)};
@@ -88,7 +102,7 @@ Picture Windows::window(const Sample& first, bool may_mosaic, Random& random) {
   draw_view(first, {0, 0, x, y}, window, random);
   for (const cv::Rect cell :
        {cv::Rect(x, 0, width - x, y), cv::Rect(0, y, x, height - y), cv::Rect(x, y, width - x, height - y)}) {
-    draw_view(random.pick(job_.train), cell, window, random);
+    draw_view(any_sample(random), cell, window, random);
   }
   return window;
 }

@@ -17,6 +17,8 @@ class Windows {
  private:
   /// Which sample is at a position of the endless run of shuffled epochs.
   std::size_t sample_at(std::size_t position);
+  /// Another sample to mix into a window.
+  const Sample& any_sample(Random& random) const;
   Picture window(const Sample& first, bool may_mosaic, Random& random);
   void draw_view(const Sample& sample, const cv::Rect& cell, Picture& window, Random& random);
 
@@ -24,6 +26,7 @@ class Windows {
   PictureCache cache_;
   std::size_t epoch_ = 0;
   std::vector<std::size_t> order_;
+  std::vector<const Sample*> pool_;  ///< Of large images: the few that this step may draw from.
 };
 
 }  // namespace blindspot

@@ -23,3 +23,4 @@ enable_testing()
 # From the bottom up: a layer may link only what stands before it.
 blindspot_layers(
   core testing dataset roles text metrics render remote workspace report pipeline nn models cli)
+add_subdirectory(fuzz)

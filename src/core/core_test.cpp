@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/parallel.h"
+#include "core/parse_json.h"
 #include "core/random.h"
 #include "testing/support.h"
 
@@ -26,6 +27,13 @@ TEST(Files, ErrorsNameTheFile) {
   EXPECT_THAT([&] { read_file(folder / "absent.txt"); }, FailsNaming("absent.txt"));
   EXPECT_THAT([&] { read_file(folder / "big.txt", 4); }, FailsNaming("big.txt"));
   EXPECT_THAT([&] { make_empty_folder(folder.path()); }, FailsNaming("already holds"));
+}
+
+TEST(Json, IsRefusedWhenNestedTooDeeply) {
+  const auto nested = [](int depth) { return std::string(depth, '[') + std::string(depth, ']'); };
+  EXPECT_TRUE(parse_json(nested(64)).is_array());
+  EXPECT_THAT([&] { parse_json(nested(1'000'000)); }, FailsNaming("nested over 64"));
+  EXPECT_EQ(parse_json(R"("\")" + nested(99) + '"'), '"' + nested(99));
 }
 
 TEST(Durations, AreReadAsPeopleTypeThem) {

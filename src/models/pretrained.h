@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/error.h"
-#include "core/json.h"
+#include "core/parse_json.h"
 #include "core/progress.h"
 #include "dataset/text.h"
 
@@ -17,7 +17,7 @@ inline constexpr std::uintmax_t kMaxConfigBytes = 16 << 20;
 auto from_json_file(const fs::path& file, const auto& use) {
   const std::string text = read_text(file, kMaxConfigBytes);
   try {
-    return use(Json::parse(text));
+    return use(parse_json(text));
   } catch (const std::exception& error) {
     throw Error("{}: {}", file.string(), error.what());
   }

@@ -6,25 +6,17 @@
 #include <set>
 
 #include "core/error.h"
-#include "core/json.h"
+#include "core/parse_json.h"
 
 namespace blindspot::nn {
 namespace {
 
 constexpr std::uint64_t kMaxHeaderBytes = 16 << 20;
-constexpr int kMaxNesting = 8;
 
 const std::map<std::string, torch::Dtype> kTypes{
     {"F64", torch::kFloat64}, {"F32", torch::kFloat32}, {"F16", torch::kFloat16}, {"BF16", torch::kBFloat16},
     {"I64", torch::kInt64},   {"I32", torch::kInt32},   {"I16", torch::kInt16},   {"I8", torch::kInt8},
     {"U8", torch::kUInt8},    {"BOOL", torch::kBool}};
-
-Json parse_shallow(const std::string& text) {
-  return Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
-    if (depth > kMaxNesting) throw Error("its JSON is nested over {} deep", kMaxNesting);
-    return true;
-  });
-}
 
 /// Reads the tensor that a header entry describes. The data of all tensors lies in [start, end).
 Tensor read_tensor(std::istream& file, const Json& entry, std::uint64_t start, std::uint64_t end) {
@@ -53,7 +45,7 @@ void read_shard(const fs::path& path, Weights& weights) {
   std::string text(length, '\0');
   file.read(text.data(), length);
 
-  const Json header = parse_shallow(text);
+  const Json header = parse_json(text);
   std::uint64_t unread = size;
   for (const auto& [name, entry] : header.items()) {
     if (name == "__metadata__") {
@@ -109,7 +101,7 @@ Weights read_weights(const fs::path& file) {
     std::set<fs::path> shards{file};
     if (file.extension() == ".json") {
       shards.clear();
-      const Json index = parse_shallow(read_file(file, kMaxHeaderBytes));
+      const Json index = parse_json(read_file(file, kMaxHeaderBytes));
       for (const std::string shard : index.at("weight_map")) {
         shards.insert(file.parent_path() / fs::path(shard).filename());
       }

@@ -1,6 +1,7 @@
 #include "text/tokenizer.h"
 
 #include "core/error.h"
+#include "core/parse_json.h"
 #include "text/unicode.h"
 
 namespace blindspot {
@@ -17,7 +18,7 @@ constexpr const char* kWords =
 Tokenizer Tokenizer::read(const fs::path& file) {
   const std::string text = read_file(file, kMaxDefinitionBytes);
   try {
-    return Tokenizer(Json::parse(text));
+    return Tokenizer(parse_json(text));
   } catch (const std::exception& error) {
     throw Error("{}: {}", file.string(), error.what());
   }

@@ -6,10 +6,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import evaluation, training
+from bench import conversion, evaluation, training
 from bench.harness import BenchError, measure
 
-ROWS = [*evaluation.ROWS, *training.ROWS]
+ROWS = [*evaluation.ROWS, *training.ROWS, *conversion.ROWS]
 
 
 def main() -> None:
@@ -36,7 +36,7 @@ def main() -> None:
         )
         if not arguments.json:
             times = f"ours {ours:7.3f} s  {row.peer:>12} {peer:7.3f} s"
-            print(f"{row.name:<12} {times}  {peer / ours:5.2f}× (target {row.target:g}×)", flush=True)
+            print(f"{row.name:<20} {times}  {peer / ours:5.2f}× (target {row.target:g}×)", flush=True)
     if arguments.json:
         print(json.dumps(results, indent=2))
 

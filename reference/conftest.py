@@ -2,10 +2,12 @@
 
 import json
 import os
+import random
 import subprocess
 from pathlib import Path
 
 import pytest
+from PIL import Image, ImageDraw
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -44,3 +46,19 @@ def shared():
         return path
 
     return find
+
+
+@pytest.fixture(scope="session")
+def shapes(tmp_path_factory):
+    """Squares and discs on backgrounds that are all unlike."""
+    folder, rng = tmp_path_factory.mktemp("shapes"), random.Random(0)
+    (folder / "classes.txt").write_text("square\ndisc\n")
+    for number in range(40):
+        picture = Image.frombytes("RGB", (6, 6), rng.randbytes(108)).point(lambda value: value // 2)
+        picture = picture.resize((96, 96))
+        x, y, label = rng.randrange(8, 56), rng.randrange(8, 56), number % 2
+        pen = ImageDraw.Draw(picture)
+        (pen.rectangle, pen.ellipse)[label]((x, y, x + 31, y + 31), fill="white")
+        picture.save(folder / f"{number}.jpg")
+        (folder / f"{number}.txt").write_text(f"{label} {(x + 16) / 96} {(y + 16) / 96} {1 / 3} {1 / 3}\n")
+    return folder

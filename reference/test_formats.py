@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 from pycocotools.coco import COCO
+from supervision import DetectionDataset
 from ultralytics.data.dataset import YOLODataset
 from ultralytics.data.utils import check_det_dataset
 
@@ -52,7 +53,28 @@ def test_ultralytics_reads_our_yolo_after_a_move(blindspot, shared, tmp_path):
     assert found == bccd_val_boxes(shared("data/bccd"))
 
 
-def test_real_coco_keeps_its_ids_crowds_and_polygons(blindspot, shared, tmp_path):
+@pytest.mark.parametrize(
+    ("target", "read", "paths", "origin"),
+    [
+        ("yolo", DetectionDataset.from_yolo, ["images/val", "labels/val", "data.yaml"], 0),
+        ("coco", DetectionDataset.from_coco, ["images/val", "annotations/instances_val.json"], 0),
+        # supervision takes VOC's numbers for pixels counted from 1, and we for edges counted from 0.
+        ("voc", DetectionDataset.from_pascal_voc, ["JPEGImages", "Annotations"], [1, 1, 0, 0]),
+    ],
+)
+def test_supervision_reads_what_we_write(blindspot, shared, tmp_path, target, read, paths, origin):
+    blindspot("convert", shared("data/bccd"), "--to", target, "--out", tmp_path)
+    dataset = read(*(str(tmp_path / path) for path in paths))
+    found = {}
+    for path, boxes in dataset.annotations.items():
+        names = [dataset.classes[number] for number in boxes.class_id]
+        corners = (boxes.xyxy + origin).round().tolist()
+        found[path.rsplit("/", 1)[1][:-4]] = sorted((n, *box) for n, box in zip(names, corners, strict=True))
+    wanted = bccd_val_boxes(shared("data/bccd"))
+    assert {stem: found.get(stem) for stem in wanted} == wanted
+
+
+def test_real_coco_keeps_its_ids_crowds_polygons_and_masks(blindspot, shared, tmp_path):
     source = shared("data/coco-parity/instances_val2014_100.json")
     blindspot("convert", source, "--to", "coco", "--out", tmp_path)
     before, after = COCO(source), COCO(next(tmp_path.glob("annotations/*.json")))
@@ -61,7 +83,7 @@ def test_real_coco_keeps_its_ids_crowds_and_polygons(blindspot, shared, tmp_path
     for number in before.imgs:
         for old, new in zip(before.imgToAnns[number], after.imgToAnns[number], strict=True):
             assert new["bbox"] == pytest.approx(old["bbox"], abs=0.02)
-            for key in ("category_id", "area", "iscrowd") + (() if old["iscrowd"] else ("segmentation",)):
+            for key in ("category_id", "area", "iscrowd", "segmentation"):
                 assert new[key] == old[key]
 
 

@@ -6,8 +6,9 @@
 #include <memory>
 #include <set>
 
+#include "cli/audit.h"
 #include "cli/commands.h"
-#include "core/json.h"
+#include "core/parallel.h"
 #include "dataset/text.h"
 
 namespace blindspot {
@@ -17,6 +18,7 @@ constexpr std::array<std::string_view, 3> kSizes = {"small", "medium", "large"};
 
 struct Arguments {
   fs::path data;
+  AuditArguments audit;
   bool json = false;
 };
 
@@ -120,6 +122,37 @@ void print(const CheckSummary& summary) {
   for (const std::string& line : describe_problems(summary.problems, 10)) print_line("  " + line);
 }
 
+void print(std::span<const Suspect> suspects, std::span<const std::string> classes) {
+  constexpr std::size_t kShown = 20;
+  print_line("");
+  print_line(counted(suspects.size(), "doubtful label") +
+             (suspects.size() > kShown ? "; --json lists all" : ""));
+  for (const Suspect& suspect : suspects | std::views::take(kShown)) {
+    print_line(fmt::format("  {:.2f}  {}: {}", suspect.score, suspect.sample->image.string(),
+                           describe(suspect, classes)));
+  }
+}
+
+void check(const Arguments& arguments, Progress& progress) {
+  arguments.audit.check();
+  if (arguments.audit.compute.threads > 0) limit_threads(arguments.audit.compute.threads);
+  const CheckSummary summary = check_dataset(arguments.data, progress);
+  std::optional<std::vector<Suspect>> suspects;
+  if (arguments.audit.wanted()) suspects = audit(summary.sound, arguments.audit, progress);
+
+  if (!arguments.json) {
+    print(summary);
+    if (suspects) print(*suspects, summary.classes);
+    return;
+  }
+  Json result = json_of(summary);
+  if (suspects) {
+    Json& list = result["audit"] = Json::array();
+    for (const Suspect& suspect : *suspects) list.push_back(json_of(suspect, summary.classes));
+  }
+  fmt::print("{}", pretty(result));
+}
+
 }  // namespace
 
 void add_check(CLI::App& app, Progress& progress) {
@@ -129,15 +162,9 @@ void add_check(CLI::App& app, Progress& progress) {
   command->add_option("DATA", arguments->data, "A folder, a data.yaml, a COCO file or a CVAT file")
       ->required();
   command->add_flag("--json", arguments->json, "Print the result as JSON, with every problem");
-  command->footer("Example: blindspot check data.yaml");
-  command->callback([arguments, &progress] {
-    const CheckSummary summary = check_dataset(arguments->data, progress);
-    if (arguments->json) {
-      fmt::print("{}", pretty(json_of(summary)));
-    } else {
-      print(summary);
-    }
-  });
+  add_audit_options(*command, arguments->audit);
+  command->footer("Example: blindspot check data.yaml --detector run/detector.safetensors --draw doubts");
+  command->callback([arguments, &progress] { check(*arguments, progress); });
 }
 
 }  // namespace blindspot

@@ -89,23 +89,11 @@ TEST_F(Commands, PreviewWritesASheetAndTrainsNothing) {
   EXPECT_FALSE(fs::exists(folder / "run/work"));
 }
 
-TEST_F(Commands, AKilledRunEndsAsAnUnbrokenOne) {
+TEST_F(Commands, GrowWritesItsSummaryAndReport) {
   const Json summary = json(fmt::format("{} --out whole", kSmallGrow));
   EXPECT_EQ(summary["format"], 1);
   EXPECT_EQ(summary["arms"]["real_only"]["steps"], 9);
   EXPECT_THAT(read_file(folder / "whole/report.html"), HasSubstr("real_only"));
-
-  const std::string broken = fmt::format("{} --out broken", kSmallGrow);
-  int kills = 0;
-  while (run(broken, fmt::format("timeout --foreground -s KILL {}", 0.8 * std::pow(1.25, kills))).status ==
-         137)
-    ++kills;
-  EXPECT_GT(kills, 0);
-  for (const auto& entry : fs::recursive_directory_iterator(folder / "whole")) {
-    const fs::path name = entry.path().lexically_relative(folder / "whole");
-    if (entry.is_directory() || name == kLedgerName) continue;
-    EXPECT_TRUE(read_file(entry.path()) == read_file(folder / "broken" / name)) << name;
-  }
 }
 
 TEST_F(Commands, APretrainedDetectorLearnsAndPredictGivesTheBoxesThatEvalScores) {

@@ -1,3 +1,4 @@
+#include <cstring>
 #include <opencv2/core/utility.hpp>
 
 #include "cli/commands.h"
@@ -36,6 +37,7 @@ int main(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
+    if (std::fflush(stdout) != 0) throw Error("cannot write the results: {}", std::strerror(errno));
     return 0;
   } catch (const CLI::Success& request) {
     return app.exit(request);

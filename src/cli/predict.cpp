@@ -2,8 +2,8 @@
 #include "cli/models.h"
 #include "core/parallel.h"
 #include "dataset/csv.h"
-#include "dataset/io.h"
 #include "dataset/paths.h"
+#include "dataset/stills.h"
 #include "render/sheet.h"
 
 namespace blindspot {
@@ -13,41 +13,51 @@ struct Arguments {
   fs::path detector;
   fs::path images;
   double min_score = 0.25;
+  StillOptions stills;
   std::optional<fs::path> draw;
   Compute compute;
   bool json = false;
 };
 
-void print_json(std::span<const Sample> samples, const Predictions& predictions,
-                std::span<const std::string> classes) {
-  const char* separator = "";
-  fmt::print("[");
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    for (const auto& [label, box, score] : predictions[i]) {
-      const Json row{{"file", samples[i].image},
-                     {"class", classes[label]},
-                     {"bbox", {box.x, box.y, box.width, box.height}},
-                     {"score", score}};
-      fmt::print("{}\n{}", std::exchange(separator, ","),
-                 row.dump(-1, ' ', false, Json::error_handler_t::replace));
-    }
-  }
-  fmt::print("\n]\n");
+std::string json_row(const Still& still, const std::string& name, const Detection& detection) {
+  const Box& box = detection.box;
+  Json row{{"file", still.file},
+           {"class", name},
+           {"bbox", {box.x, box.y, box.width, box.height}},
+           {"score", detection.score}};
+  if (still.frame) row["frame"] = *still.frame;
+  return row.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-void print_csv(std::span<const Sample> samples, const Predictions& predictions,
-               std::span<const std::string> classes) {
+std::string table_row(const Still& still, const std::string& name, const Detection& detection) {
   const auto pixels = [](double value) { return fmt::format("{:.1f}", value); };
-  fmt::print("{}", csv_row({"file", "class", "score", "x", "y", "width", "height"}));
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    for (const auto& [label, box, score] : predictions[i]) {
-      fmt::print("{}", csv_row({samples[i].image, classes[label], fmt::format("{:.3f}", score), pixels(box.x),
-                                pixels(box.y), pixels(box.width), pixels(box.height)}));
-    }
-  }
+  const Box& box = detection.box;
+  return csv_row({still.file, name, fmt::format("{:.3f}", detection.score), pixels(box.x), pixels(box.y),
+                  pixels(box.width), pixels(box.height), still.frame ? std::to_string(*still.frame) : ""});
 }
 
-void draw(const Sample& sample, std::span<const Detection> detections, std::span<const std::string> classes,
+/// Prints boxes as they are found, since an hour of video has millions.
+class Printer {
+ public:
+  explicit Printer(bool json) : json_(json) {}
+
+  void print(const Still& still, const std::string& name, const Detection& detection) {
+    const std::string before = rows_++ == 0 ? head() : json_ ? "," : "";
+    fmt::print("{}{}", before,
+               json_ ? '\n' + json_row(still, name, detection) : table_row(still, name, detection));
+  }
+  void finish() const { fmt::print("{}{}", rows_ == 0 ? head() : "", json_ ? "\n]\n" : ""); }
+
+ private:
+  std::string head() const {
+    return json_ ? "[" : csv_row({"file", "class", "score", "x", "y", "width", "height", "frame"});
+  }
+
+  bool json_;
+  std::size_t rows_ = 0;
+};
+
+void draw(const Still& still, std::span<const Detection> detections, std::span<const std::string> classes,
           const fs::path& folder) {
   std::vector<Object> objects;
   std::vector<std::string> texts;
@@ -55,39 +65,43 @@ void draw(const Sample& sample, std::span<const Detection> detections, std::span
     objects.push_back({label, box});
     texts.push_back(fmt::format("{} {:.2f}", classes[label], score));
   }
-  cv::Mat pixels = read_image(sample.image);
+  cv::Mat pixels = still.pixels.clone();
   draw_boxes(pixels, objects, texts);
-  write_image(folder / (sample.name + (extension_of(sample.name) == ".jpg" ? "" : ".jpg")), pixels);
+  write_image(folder / (still.name + (extension_of(still.name) == ".jpg" ? "" : ".jpg")), pixels);
 }
 
 void predict(const Arguments& arguments, Progress& progress) {
-  std::vector<Sample> samples;
   if (arguments.draw) require_empty_folder(*arguments.draw);
-  for (const fs::path& image : list_images(arguments.images)) {
-    samples.push_back({image, fs::is_directory(arguments.images) ? image.lexically_relative(arguments.images)
-                                                                 : image.filename()});
-  }
   const auto detector = load_models(arguments.compute)->detector(arguments.detector);
-  const Predictions predictions =
-      detect_samples(*detector, samples, detector->classes(), arguments.min_score, progress);
-  (arguments.json ? print_json : print_csv)(samples, predictions, detector->classes());
-  if (!arguments.draw) return;
-  parallel_for(samples.size(), progress, "Drawing", [&](std::size_t i) {
-    draw(samples[i], predictions[i], detector->classes(), *arguments.draw);
+  const std::vector<std::string>& classes = detector->classes();
+  Printer printer(arguments.json);
+  read_stills(arguments.images, arguments.stills, progress, "Detecting", [&](std::span<const Still> stills) {
+    std::vector<Picture> pictures;
+    for (const Still& still : stills) pictures.push_back({still.pixels});
+    const Predictions found = detector->detect(pictures, arguments.min_score);
+    for (std::size_t i = 0; i < stills.size(); ++i) {
+      for (const Detection& detection : found[i])
+        printer.print(stills[i], classes[detection.label], detection);
+    }
+    if (!arguments.draw) return;
+    parallel_for(stills.size(), [&](std::size_t i) { draw(stills[i], found[i], classes, *arguments.draw); });
   });
+  printer.finish();
 }
 
 }  // namespace
 
 void add_predict(CLI::App& app, Progress& progress) {
   const auto arguments = std::make_shared<Arguments>();
-  CLI::App& command = *app.add_subcommand("predict", "Find the objects in an image or a folder of images");
+  CLI::App& command = *app.add_subcommand("predict", "Find the objects in images or videos");
   command.footer("Example: blindspot predict run/detector.safetensors photos/ > boxes.csv");
   command.add_option("DETECTOR", arguments->detector, "A detector's file, or the folder of its run")
       ->required();
-  command.add_option("IMAGES", arguments->images, "An image, or a folder of them")->required();
+  command.add_option("IMAGES", arguments->images, "An image, a video, or a folder of either")->required();
   command.add_option("--min-score", arguments->min_score, "Leave out boxes that score less")
       ->check(CLI::Range(0.0, 1.0));
+  command.add_option("--every", arguments->stills.every, "Look at one in so many frames of a video")
+      ->check(CLI::Range(1, 1'000'000));
   command.add_option("--draw", arguments->draw,
                      "Also write the images with their boxes into this new folder");
   command.add_flag("--json", arguments->json, "Print JSON instead of CSV");

@@ -62,6 +62,16 @@ void report_pixel_faults(const Dataset& dataset, std::vector<Problem>& problems,
   }
 }
 
+Dataset without_broken_images(Dataset dataset, std::span<const Problem> problems) {
+  std::set<fs::path> broken;
+  for (const Problem& problem : problems) {
+    if (problem.kind == "broken_image") broken.insert(problem.file);
+  }
+  for (const std::string_view split : kSplits)
+    std::erase_if(dataset.split(split), [&](const Sample& sample) { return broken.contains(sample.image); });
+  return dataset;
+}
+
 }  // namespace
 
 CheckSummary check_dataset(const fs::path& data, Progress& progress) {
@@ -73,6 +83,7 @@ CheckSummary check_dataset(const fs::path& data, Progress& progress) {
   }
   report_missing_classes(data, summary);
   report_pixel_faults(dataset, summary.problems, progress);
+  summary.sound = without_broken_images(std::move(dataset), summary.problems);
   return summary;
 }
 

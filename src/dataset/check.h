@@ -20,6 +20,7 @@ struct CheckSummary {
   std::vector<std::string> classes;
   std::vector<std::pair<std::string_view, SplitCounts>> splits;  ///< Those that have images.
   std::vector<Problem> problems;
+  Dataset sound;  ///< As it was read, less its broken images.
 };
 
 /// Counts what a dataset holds, and finds its faults, duplicates and leaks. Decodes every image.

@@ -22,19 +22,19 @@ Layer residual_block(const Scope& scope, std::int64_t& channels, std::int64_t st
   const int count = scope.has("conv3.weight") ? 3 : 2;
   const std::int64_t in = channels;
   std::vector<Layer> branch;
+  NormedConv last;
   for (int i = 1; i <= count; ++i) {
     const std::string name = fmt::format("conv{}", i);
     const ConvShape shape = stored_shape(scope, name, channels, i == count - 1 ? stride : 1);
     channels = shape.out;
-    branch.push_back(conv(scope / name, shape));
-    if (i < count) branch.emplace_back(BatchNorm(scope / fmt::format("bn{}", i), channels, {}));
+    last = normed_conv(scope / name, scope / fmt::format("bn{}", i), shape);
+    if (i < count) branch.push_back(without_residual(last));
   }
-  const BatchNorm last(scope / fmt::format("bn{}", count), channels, {});
 
   Layer shortcut = chain({});
   if (stride != 1 || in != channels) {
-    shortcut = chain({conv(scope / "downsample.0", {in, channels, 1, stride}),
-                      BatchNorm(scope / "downsample.1", channels, {Activation::none})});
+    shortcut = without_residual(normed_conv(scope / "downsample.0", scope / "downsample.1",
+                                            {in, channels, 1, stride}, {Activation::none}));
   }
   return [=, branch = chain(branch)](const Tensor& x) { return last(branch(x), shortcut(x)); };
 }

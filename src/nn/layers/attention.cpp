@@ -16,7 +16,7 @@ Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, s
 
 Attention attention(const Scope& scope, std::int64_t width, std::int64_t heads, const AttentionNames& names) {
   if (width % heads != 0) throw Error("a width of {} cannot be shared among {} heads", width, heads);
-  const auto projection = [&](const std::string& name) { return linear(scope / name, width, width); };
+  const auto projection = [&](const std::string& name) { return fast_linear(scope / name, width, width); };
   return {projection(names.query), projection(names.key), projection(names.value), projection(names.output),
           heads};
 }

@@ -38,7 +38,7 @@ struct Attention {
   }
 };
 
-/// Attention in which every projection keeps the width.
+/// Attention in which every projection keeps the width, and is a `fast_linear`.
 Attention attention(const Scope& scope, std::int64_t width, std::int64_t heads,
                     const AttentionNames& names = {});
 

@@ -23,6 +23,10 @@ class BatchNorm {
   /// The same from libtorch's own operators: the path of other devices, and the oracle of the tests.
   Tensor plain(const Tensor& x, const Tensor& residual = {}) const;
 
+  /// For a norm that does not learn, batch_norm(x) is x · scale + shift.
+  const Tensor& scale() const { return scale_; }
+  const Tensor& shift() const { return shift_; }
+
  private:
   struct Learning;
 

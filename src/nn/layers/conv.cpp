@@ -1,9 +1,27 @@
 #include "nn/layers/conv.h"
 
+#include "nn/layers/packed_linear.h"
 #include "nn/layers/winograd_conv.h"
 #include "nn/trace.h"
 
 namespace blindspot::nn {
+namespace {
+
+Tensor filter_of(const Scope& scope, const ConvShape& shape) {
+  return scope.parameter("weight", {shape.out, shape.in / shape.groups, shape.kernel, shape.kernel},
+                         fan_in_uniform());
+}
+
+NormedConv folded(const Tensor& filter, const BatchNorm& norm, std::int64_t stride, bool relu) {
+  const PackedLinear product(filter.flatten(1) * norm.scale().unsqueeze(1), norm.shift(), relu);
+  return [=](const Tensor& x, const Tensor& residual) {
+    const auto cells = [](const Tensor& maps) { return maps.defined() ? maps.permute({0, 2, 3, 1}) : maps; };
+    const Tensor read = x.slice(2, 0, {}, stride).slice(3, 0, {}, stride);
+    return product(cells(read), cells(residual)).permute({0, 3, 1, 2});
+  };
+}
+
+}  // namespace
 
 Layer chain(std::vector<Layer> layers) {
   return [layers = std::move(layers)](const Tensor& input) {
@@ -14,8 +32,7 @@ Layer chain(std::vector<Layer> layers) {
 }
 
 Layer conv(const Scope& scope, const ConvShape& shape) {
-  const Tensor filter = scope.parameter(
-      "weight", {shape.out, shape.in / shape.groups, shape.kernel, shape.kernel}, fan_in_uniform());
+  const Tensor filter = filter_of(scope, shape);
   if (shape.stride != 1 || shape.groups != 1 || !suits_winograd(filter) || is_tracing()) {
     return [=](const Tensor& x) {
       return torch::conv2d(x, filter, {}, shape.stride, shape.kernel / 2, 1, shape.groups);
@@ -25,8 +42,24 @@ Layer conv(const Scope& scope, const ConvShape& shape) {
   return [packed = pack_filter(filter)](const Tensor& x) { return packed_conv(x, packed); };
 }
 
+NormedConv normed_conv(const Scope& conv_scope, const Scope& norm_scope, const ConvShape& shape,
+                       const NormOptions& options) {
+  const Tensor filter = filter_of(conv_scope, shape);
+  const BatchNorm norm(norm_scope, shape.out, options);
+  if (shape.kernel == 1 && shape.groups == 1 && options.activation != Activation::silu &&
+      suits_packing(filter))
+    return folded(filter, norm, shape.stride, options.activation == Activation::relu);
+  return [norm, convolve = conv(conv_scope, shape)](const Tensor& x, const Tensor& residual) {
+    return norm(convolve(x), residual);
+  };
+}
+
+Layer without_residual(const NormedConv& layer) {
+  return [layer](const Tensor& x) { return layer(x, {}); };
+}
+
 Layer conv_norm(const Scope& scope, const ConvShape& shape, const NormOptions& options) {
-  return chain({conv(scope / "conv", shape), BatchNorm(scope / "bn", shape.out, options)});
+  return without_residual(normed_conv(scope / "conv", scope / "bn", shape, options));
 }
 
 }  // namespace blindspot::nn

@@ -23,6 +23,14 @@ struct ConvShape {
 /// A convolution without bias, padded to keep the size, by the fastest way that suits its shape.
 Layer conv(const Scope& scope, const ConvShape& shape);
 
+/// activation(norm(conv(x)) + residual). `residual` may be undefined.
+using NormedConv = std::function<Tensor(const Tensor& x, const Tensor& residual)>;
+
+/// A frozen 1×1 convolution on the CPU takes the norm into its weights, and does all in one pass.
+NormedConv normed_conv(const Scope& conv_scope, const Scope& norm_scope, const ConvShape& shape,
+                       const NormOptions& options = {});
+Layer without_residual(const NormedConv& layer);
+
 /// A convolution under `conv` and a norm under `bn`.
 Layer conv_norm(const Scope& scope, const ConvShape& shape, const NormOptions& options = {});
 

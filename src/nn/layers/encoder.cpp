@@ -13,8 +13,8 @@ Layer with_gain(const Layer& branch, const Scope& scope, const std::string& name
 }  // namespace
 
 Layer feed_forward(const Scope& scope, const EncoderConfig& config, const BlockLayout& layout) {
-  return chain({linear(scope / layout.up, config.width, config.inner_width), nonlinearity(config.activation),
-                linear(scope / layout.down, config.inner_width, config.width)});
+  return chain({fast_linear(scope / layout.up, config.width, config.inner_width, config.activation),
+                fast_linear(scope / layout.down, config.inner_width, config.width)});
 }
 
 Encoder::Encoder(const Scope& scope, const EncoderConfig& config, const BlockLayout& layout)

@@ -1,6 +1,7 @@
 #include "nn/layers/linear.h"
 
 #include "core/error.h"
+#include "nn/layers/packed_linear.h"
 
 namespace blindspot::nn {
 
@@ -8,6 +9,15 @@ Layer linear(const Scope& scope, std::int64_t in, std::int64_t out, bool biased)
   const Tensor weight = scope.parameter("weight", {out, in}, fan_in_uniform());
   const Tensor bias = biased ? scope.parameter("bias", {out}, filled(0)) : Tensor();
   return [=](const Tensor& x) { return torch::linear(x, weight, bias); };
+}
+
+Layer fast_linear(const Scope& scope, std::int64_t in, std::int64_t out, const std::string& activation) {
+  const Layer then = activation.empty() ? chain({}) : nonlinearity(activation);
+  const Tensor weight = scope.parameter("weight", {out, in}, fan_in_uniform());
+  if (!suits_packing(weight)) return chain({linear(scope, in, out), then});
+  const Tensor bias = scope.parameter("bias", {out}, filled(0));
+  if (activation == "relu") return PackedLinear(weight, bias, /*relu=*/true);
+  return chain({PackedLinear(weight, bias), then});
 }
 
 Layer layer_norm(const Scope& scope, std::int64_t width, double epsilon) {

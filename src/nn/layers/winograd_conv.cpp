@@ -53,17 +53,13 @@ Tensor multiply_planes(const Tensor& left, const Tensor& right) {
   return product;
 }
 
-Tensor convolve(const Tensor& x, const Tensor& inputs, const Tensor& filters) {
-  return collect(Operand::output, multiply_planes(inputs, filters.mT()), x.size(0), x.size(2), x.size(3));
-}
-
 /// The backward pass reuses both transforms of the forward one, and one of its own serves both gradients.
 struct WinogradConv : torch::autograd::Function<WinogradConv> {
   static Tensor forward(AutogradContext* context, const Tensor& x, const Tensor& filter) {
     const Tensor inputs = spread(Operand::input, x);
     const Tensor filters = spread(Operand::filter, filter);
     context->save_for_backward({inputs, filters});
-    return convolve(x, inputs, filters);
+    return collect(Operand::output, multiply_planes(inputs, filters.mT()), x.size(0), x.size(2), x.size(3));
   }
 
   static tensor_list backward(AutogradContext* context, const tensor_list& gradients) {
@@ -94,13 +90,24 @@ Tensor winograd_conv(const Tensor& x, const Tensor& filter) {
   return WinogradConv::apply(x, filter);
 }
 
-Tensor pack_filter(const Tensor& filter) {
-  return spread(Operand::filter, filter);
+std::vector<PackedLinear> pack_filter(const Tensor& filter) {
+  const std::vector<Tensor> planes = spread(Operand::filter, filter.detach()).unbind();
+  return {planes.begin(), planes.end()};
 }
 
-Tensor packed_conv(const Tensor& x, const Tensor& packed) {
+Tensor packed_conv(const Tensor& x, const std::vector<PackedLinear>& packed) {
   TORCH_CHECK(!x.requires_grad(), "a frozen convolution cannot follow a layer that learns");
-  return convolve(x, spread(Operand::input, x), packed);
+  TORCH_CHECK(x.size(1) == packed[0].in(), "the maps do not fit the filter");
+  const Tensor inputs = spread(Operand::input, x);
+  const Tensor outputs = empty_planes(inputs.size(1), packed[0].out());
+  const float* from = inputs.data_ptr<float>();
+  float* to = outputs.data_ptr<float>();
+  at::parallel_for(0, kPlanes, 1, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t plane = begin; plane < end; ++plane)
+      packed[plane].apply(inputs.size(1), from + plane * inputs.stride(0), nullptr,
+                          to + plane * outputs.stride(0));
+  });
+  return collect(Operand::output, outputs, x.size(0), x.size(2), x.size(3));
 }
 
 }  // namespace blindspot::nn

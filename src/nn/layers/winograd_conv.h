@@ -1,6 +1,8 @@
 #pragma once
 
-#include "nn/weights.h"
+#include <vector>
+
+#include "nn/layers/packed_linear.h"
 
 namespace blindspot::nn {
 
@@ -11,7 +13,7 @@ bool suits_winograd(const Tensor& filter);
 Tensor winograd_conv(const Tensor& x, const Tensor& filter);
 
 /// For a filter that does not learn: transform it once, and convolve with that.
-Tensor pack_filter(const Tensor& filter);
-Tensor packed_conv(const Tensor& x, const Tensor& packed);
+std::vector<PackedLinear> pack_filter(const Tensor& filter);
+Tensor packed_conv(const Tensor& x, const std::vector<PackedLinear>& packed);
 
 }  // namespace blindspot::nn

@@ -14,20 +14,24 @@ Tensor halved(const Tensor& maps) {
 }
 
 /// A convolution with its norm and ReLU.
+NormedConv numbered(const Scope& scope, int number, const ConvShape& shape) {
+  return normed_conv(scope / fmt::format("conv{}", number), scope / fmt::format("bn{}", number), shape);
+}
+
 Layer unit(const Scope& scope, int number, const ConvShape& shape) {
-  return chain({conv(scope / fmt::format("conv{}", number), shape),
-                BatchNorm(scope / fmt::format("bn{}", number), shape.out, {})});
+  return without_residual(numbered(scope, number, shape));
 }
 
 Layer bottleneck(const Scope& scope, std::int64_t in, std::int64_t narrow, bool halves) {
   const std::int64_t out = kExpansion * narrow;
   const Layer pool = halves ? halved : chain({});
-  const Layer branch = chain({unit(scope, 1, {in, narrow}), unit(scope, 2, {narrow, narrow, 3}), pool,
-                              conv(scope / "conv3", {narrow, out})});
-  const BatchNorm last(scope / "bn3", out, {});
-  const Layer shortcut = in == out ? chain({})
-                                   : chain({pool, conv(scope / "downsample.0", {in, out}),
-                                            BatchNorm(scope / "downsample.1", out, {Activation::none})});
+  const Layer branch = chain({unit(scope, 1, {in, narrow}), unit(scope, 2, {narrow, narrow, 3}), pool});
+  const NormedConv last = numbered(scope, 3, {narrow, out});
+  Layer shortcut = chain({});
+  if (in != out) {
+    shortcut = chain({pool, without_residual(normed_conv(scope / "downsample.0", scope / "downsample.1",
+                                                         {in, out}, {Activation::none}))});
+  }
   return [=](const Tensor& x) { return last(branch(x), shortcut(x)); };
 }
 

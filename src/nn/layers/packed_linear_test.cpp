@@ -1,0 +1,42 @@
+#include "nn/layers/packed_linear.h"
+
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include "nn/layers/conv.h"
+
+namespace blindspot::nn {
+namespace {
+
+TEST(PackedLinear, EqualsLibtorchAtAnyShapeAndVectorWidth) {
+  at::manual_seed(3);
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const auto& [rows, in, out] : {std::array{1, 1, 1}, {5, 7, 16}, {13, 64, 37}, {290, 30, 92}}) {
+      const Tensor x = torch::randn({2, rows, in}), residual = torch::randn({2, rows, out});
+      const Tensor weight = torch::randn({out, in}), bias = torch::randn(out);
+      EXPECT_TRUE(PackedLinear(weight)(x).allclose(torch::linear(x, weight), 0, 1e-4));
+      EXPECT_TRUE(PackedLinear(weight, bias, true)(x, residual)
+                      .allclose((torch::linear(x, weight, bias) + residual).relu(), 0, 1e-4));
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(NormedConv, FoldedEqualsTheTwoLayers) {
+  at::manual_seed(4);
+  Weights weights = {{{"conv.weight", torch::randn({24, 5, 1, 1})}}};
+  for (const std::string name : {"weight", "bias", "running_mean", "running_var"})
+    weights.tensors["bn." + name] = torch::rand(24) + 0.5;
+  const Scope scope(weights, torch::kCPU);
+  const Tensor x = torch::randn({2, 5, 7, 10});
+  for (const std::int64_t stride : {1, 2}) {
+    const Tensor maps = torch::conv2d(x, weights.at("conv.weight"), {}, stride);
+    const Tensor residual = torch::randn_like(maps);
+    const Tensor folded = normed_conv(scope / "conv", scope / "bn", {5, 24, 1, stride})(x, residual);
+    EXPECT_TRUE(folded.allclose(BatchNorm(scope / "bn", 24, {}).plain(maps, residual), 0, 1e-4));
+  }
+}
+
+}  // namespace
+}  // namespace blindspot::nn

@@ -20,6 +20,8 @@ dependencies:
       - peft==0.22.0
       - piq==0.8.0
       - trl==1.21.0
+      - umap-learn==0.6.1
+      - playwright==1.66.1
       - pytest==9.2.0
       - ruff==0.17.8
       - mypy==2.5.0

@@ -15,6 +15,7 @@ void add_export(CLI::App& app, Progress& progress);
 void add_check(CLI::App& app, Progress& progress);
 void add_convert(CLI::App& app, Progress& progress);
 void add_eval(CLI::App& app, Progress& progress);
+void add_report(CLI::App& app, Progress& progress);
 void add_caption(CLI::App& app, Progress& progress);
 void add_rephrase(CLI::App& app, Progress& progress);
 void add_tune(CLI::App& app, Progress& progress);

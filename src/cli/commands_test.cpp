@@ -12,7 +12,7 @@ using testing::HasSubstr;
 
 /// The smallest run that goes through every stage, with no download.
 constexpr std::string_view kSmallGrow =
-    "grow data --model yolo11n --size 96 --steps 6 --count 24 --threads 1";
+    "grow data --model yolo11n --size 96 --steps 6 --count 24 --embedder none --threads 1";
 
 /// Runs the executable as a user would, in a folder that holds the demo's dataset as `data`.
 class Commands : public testing::Test {
@@ -57,6 +57,9 @@ TEST_F(Commands, BadInputGetsOneLineThatNamesIt) {
   expect_refusal("grow data --out run --want 'night, hail storm'", 2, "hail storm");
   expect_refusal("grow data --out run --want night --forbid night", 2, "night");
   expect_refusal("grow data --out run --time 20", 2, "20m");
+  expect_refusal("grow data --out run --reject absent.txt", 1, "absent.txt");
+  expect_refusal("report data", 1, "no finished run");
+  expect_refusal("report data --out data/data.yaml", 2, ".html");
   expect_refusal("gorw data --out run", 2, "gorw");
   expect_refusal("predict absent.safetensors data", 1, "absent.safetensors");
   fs::create_directory(folder / "nothing");

@@ -6,7 +6,9 @@
 #include "dataset/splits.h"
 #include "dataset/text.h"
 #include "metrics/detections_file.h"
+#include "pipeline/embed.h"
 #include "report/evaluation.h"
+#include "report/examples.h"
 
 namespace blindspot {
 namespace {
@@ -18,6 +20,7 @@ struct Arguments {
   fs::path baseline;
   fs::path report;
   std::string split;
+  std::string embedder = kDefaultEmbedder;
   Compute compute;
   bool json = false;
 
@@ -102,18 +105,26 @@ class Evaluator {
 
   Predictions read(const fs::path& file) { return read_detections(file, dataset_, samples_, progress_); }
 
-  Predictions detect(const fs::path& file) {
+  Models& models() {
     if (!models_) models_ = load_models(arguments_.compute);
-    return detect_samples(*models_->detector(file), samples_, classes_, kScoringMinScore, progress_);
+    return *models_;
+  }
+
+  Predictions detect(const fs::path& file) {
+    return detect_samples(*models().detector(file), samples_, classes_, kScoringMinScore, progress_);
   }
 
   Diagnosis diagnose(const Predictions& found, Blocks blocks) {
-    std::vector<Look> looks;
+    if (!has_images_)
+      return {find_weaknesses(samples_, found, classes_, {}, blocks, 0), find_mistakes(samples_, found)};
+    const std::vector<Look> looks = measure_looks(samples_, progress_);
     std::vector<Look> training;
-    if (has_images_) looks = measure_looks(samples_, progress_);
-    if (has_images_ && split_ != "train") training = usual_looks(dataset_.train, progress_);
-    return {find_weaknesses(samples_, found, classes_, {looks, training}, blocks, 0),
-            find_mistakes(samples_, found)};
+    if (split_ != "train") training = usual_looks(dataset_.train, progress_);
+    const std::vector<Embedding> embeddings =
+        SampleEmbedder(arguments_.embedder, models(), progress_).embed(samples_);
+    const std::vector<Weakness> weaknesses =
+        find_weaknesses(samples_, found, classes_, {looks, training, embeddings}, blocks, 0);
+    return {weaknesses, find_mistakes(samples_, found), weak_examples(weaknesses, samples_, found, classes_)};
   }
 
   const Arguments& arguments_;
@@ -130,10 +141,7 @@ void evaluate(const Arguments& arguments, Progress& progress) {
   if (arguments.detections.empty() == arguments.detector.empty()) {
     throw UsageError("eval needs either --detections FILE or --detector FILE");
   }
-  // Which also keeps a slip of the hand from writing over an input.
-  if (!arguments.report.empty() && arguments.report.extension() != ".html") {
-    throw UsageError("--report names an .html file to write, not {}", arguments.report.string());
-  }
+  if (!arguments.report.empty()) require_html("--report", arguments.report);
   for (const fs::path& input : {arguments.detections, arguments.detector, arguments.baseline}) {
     if (!input.empty() && !fs::exists(input)) throw Error("{} does not exist", input.string());
   }
@@ -159,6 +167,7 @@ void add_eval(CLI::App& app, Progress& progress) {
                      "A detector or a .json of detections to compare with; adds mAP w/o TP");
   command.add_option("--report", arguments->report,
                      "Also find weaknesses and kinds of error, and write this .html file");
+  command.add_option("--embedder", arguments->embedder, kEmbedderHelp);
   command.add_flag("--json", arguments->json, "Print JSON, with figures from 0 to 1");
   add_compute_options(command, arguments->compute);
   command.callback([arguments, &progress] { evaluate(*arguments, progress); });

@@ -5,10 +5,10 @@
 #include "cli/commands.h"
 #include "cli/language_options.h"
 #include "cli/models.h"
+#include "cli/review_options.h"
 #include "cli/training_options.h"
 #include "core/duration.h"
 #include "dataset/io.h"
-#include "pipeline/comparison.h"
 #include "report/text.h"
 #include "workspace/workspace.h"
 
@@ -67,12 +67,14 @@ void add_shared_options(CLI::App& command, Arguments& arguments) {
              "What grown is compared with; all adds jitter, repeat_factor and unranked")
       ->group("Plan");
   add_strategy_options(command, options);
+  add_review_options(command, options);
 }
 
 void print(const Summary& summary, const Arguments& arguments) {
   if (arguments.json) return fmt::print("{}", pretty(summary));
   fmt::print("{}\n", to_text(summary));
-  if (summary.extra.contains("comparison")) fmt::print("{}\n", comparison_text(summary.extra["comparison"]));
+  if (summary.extra.contains("comparison"))
+    fmt::print("{}\n", to_text(comparison_table(summary.extra["comparison"])));
   fmt::print("Report: {}\n", (arguments.options.out / "report.html").string());
 }
 

@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
   add_check(app, console);
   add_convert(app, console);
   add_eval(app, console);
+  add_report(app, console);
   add_caption(app, console);
   add_rephrase(app, console);
   add_tune(app, console);

@@ -205,6 +205,11 @@ const char* to_string(WeaknessKind kind) {
   return kNames[static_cast<int>(kind)];
 }
 
+bool is_of_images(WeaknessKind kind) {
+  using enum WeaknessKind;
+  return kind == tag || kind == look || kind == crowding || kind == cluster;
+}
+
 std::vector<Weakness> find_weaknesses(std::span<const Sample> samples, const Predictions& predictions,
                                       std::span<const std::string> classes, const Looks& looks, Blocks blocks,
                                       std::uint64_t seed) {

@@ -9,6 +9,8 @@ namespace blindspot {
 enum class WeaknessKind { tag, look, category, size, place, crowding, overlap, cluster };
 
 const char* to_string(WeaknessKind kind);
+/// Whether such a slice holds whole images, and not some objects in each.
+bool is_of_images(WeaknessKind kind);
 
 /// One name for a slice of the data.
 struct Trait {

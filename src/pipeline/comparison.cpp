@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "pipeline/score.h"
-#include "report/text.h"
 
 namespace blindspot {
 namespace {
@@ -26,10 +25,6 @@ Json spread(const std::vector<double>& values) {
   return {{"mean", mean},
           {"deviation", values.size() > 1 ? Json(std::sqrt(squares / (values.size() - 1))) : Json()},
           {"seeds", values}};
-}
-
-std::string spread_text(const Json& figure) {
-  return points(figure["mean"]) + (figure["deviation"].is_null() ? "" : " ± " + points(figure["deviation"]));
 }
 
 }  // namespace
@@ -60,16 +55,6 @@ Json compare_strategies(const Run& run, const Dataset& dataset, std::span<const 
                     {"mAP_without_TP", spread(hard)}});
   }
   return rows;
-}
-
-std::string comparison_text(const Json& comparison) {
-  Table table{{"trained on", "synthetic", "steps", "val AP", "test AP", "mAP w/o TP"}};
-  for (const Json& row : comparison) {
-    table.push_back({row["name"], row["synthetic"].dump(), row["steps"].dump(),
-                     spread_text(row["validation_AP"]), spread_text(row["AP"]),
-                     spread_text(row["mAP_without_TP"])});
-  }
-  return to_text(table);
 }
 
 }  // namespace blindspot

@@ -9,7 +9,4 @@ namespace blindspot {
 Json compare_strategies(const Run& run, const Dataset& dataset, std::span<const Grown> runs,
                         const GrowOptions& options);
 
-/// That table for a terminal.
-std::string comparison_text(const Json& comparison);
-
 }  // namespace blindspot

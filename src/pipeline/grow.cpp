@@ -1,10 +1,13 @@
 #include "pipeline/grow.h"
 
+#include "pipeline/analyse.h"
 #include "pipeline/comparison.h"
 #include "pipeline/export.h"
 #include "pipeline/prove.h"
 #include "pipeline/rendering.h"
+#include "pipeline/review.h"
 #include "pipeline/train_r.h"
+#include "pipeline/transfer.h"
 #include "render/visibility.h"
 #include "report/report.h"
 
@@ -37,13 +40,18 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
   const Footage footage = options.unlabelled ? gather_footage(run, *options.unlabelled, dataset) : Footage();
   std::ranges::copy(footage.notes, std::back_inserter(notes));
   renderer.imitate(footage.lacking);
+  const std::set<std::string> rejected = record_rejections(workspace, options.rejected);
   const Plan plan = stored_plan(run, dataset, options);
   for (const std::string& line : describe(plan, dataset, options)) progress.say(line);
 
   // What makes the decisions never holds the test split.
   std::vector<Sample> test = std::exchange(dataset.test, {});
-  const Material material{dataset, parts.d, parts.r, footage};
+  SampleEmbedder embedder(options.embedder, models, progress, &workspace);
+  const Diagnoser diagnoser(run, dataset, embedder);
+  const Material material{dataset, parts.d, parts.r, footage, diagnoser, rejected};
   const Makers makers{renderer, gate, choose_conditions(renderer, options)};
+  const Setting setting{run, material, plan, makers, options};
+  if (options.transfer) check_transfer(setting);
   std::vector<Grown> runs;
   for (GrowOptions seeded = options; std::ssize(runs) < options.seeds; ++seeded.seed) {
     if (options.seeds > 1) progress.say(fmt::format("Seed {}:", seeded.seed));
@@ -55,12 +63,16 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
   Summary summary = prove(run, dataset, grown, options);
   if (options.seeds > 1 || !options.rivals.empty())
     summary.extra["comparison"] = compare_strategies(run, dataset, runs, options);
+  const Exhibits exhibits = gather_exhibits(setting, grown, summary, embedder);
+  const Analyses analyses = analyse(setting, grown, exhibits);
+  summary.extra.update(analyses);
   summary.notes = std::move(notes);
+  if (embedder.failure()) summary.notes.push_back(*embedder.failure());
   summary.extra["plan"] = plan;
   summary.extra["plan"].erase("seconds_per_step");
   publish(workspace, grown.arms[grown.handed_back].detector);
   export_dataset(run, dataset, grown.candidates);
-  write_report(summary, grown.candidates, dataset.train, workspace.folder() / "report.html");
+  write_report(summary, analyses, exhibits, workspace.folder());
   write_file(workspace.folder() / "summary.json", pretty(summary));
   return summary;
 }

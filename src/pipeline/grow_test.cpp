@@ -5,6 +5,7 @@
 #include "core/hash.h"
 #include "core/random.h"
 #include "dataset/io.h"
+#include "pipeline/review.h"
 #include "pipeline/run.h"
 #include "roles/no_models_test.h"
 #include "testing/support.h"
@@ -80,6 +81,16 @@ class TwoWordRephraser : public Rephraser {
   }
 };
 
+/// Places an image by its mean colour.
+struct ColourEmbedder : ImageEmbedder {
+  cv::Mat embed(std::span<const cv::Mat> images) override {
+    cv::Mat rows;
+    for (const cv::Mat& image : images)
+      rows.push_back(cv::Mat(cv::normalize(cv::Vec4f(cv::mean(image) + cv::Scalar(0, 0, 0, 50))).t()));
+    return rows;
+  }
+};
+
 /// Stands in for libtorch, and keeps every job that it is given.
 struct FakeModels : NoModels {
   struct Job {
@@ -93,7 +104,7 @@ struct FakeModels : NoModels {
     TrainSummary train(const TrainJob& job, Progress&) override {
       owner.jobs.push_back({job.name, job.steps, {job.train.begin(), job.train.end()}});
       EXPECT_TRUE(job.val.empty());
-      const int threshold = job.name == "grown" ? owner.grown_threshold : kSeesDayOnly;
+      const int threshold = job.name.ends_with("grown") ? owner.grown_threshold : kSeesDayOnly;
       write_file(job.output, fmt::format("{} {}", threshold, job.output.stem().string()));
       return {job.steps, std::vector<double>(job.steps, 1)};
     }
@@ -111,6 +122,11 @@ struct FakeModels : NoModels {
   }
 
   bool has_rephraser = true;
+  std::unique_ptr<ImageEmbedder> image_embedder(const std::string& name, Progress& progress) override {
+    return can_embed ? std::make_unique<ColourEmbedder>() : NoModels::image_embedder(name, progress);
+  }
+
+  bool can_embed = true;
   int grown_threshold = kSeesAll;
   std::vector<Job> jobs;
 };
@@ -281,6 +297,61 @@ TEST_F(Grow, ResumesForFreeAndOneMoreRoundCostsOneRound) {
   const Summary longer = run();
   EXPECT_EQ(models.jobs.size(), 2);
   EXPECT_GE(longer.arm("real_only")->steps, longer.arm("grown")->steps);
+}
+
+TEST_F(Grow, RejectedImagesStayOutAndOnlyGrownIsTrainedAgain) {
+  run();
+  const std::vector<Sample> before = models.jobs.back().samples;
+  const Sample& bad = before.at(data.train.size());
+  write_file(folder / "reject.txt", fmt::format("\xEF\xBB\xBF# bad\r\n\r\n\"images/{}\",note\r\n", bad.name));
+  options.rejected = read_rejections(folder / "reject.txt");
+  models.jobs.clear();
+  EXPECT_EQ(run().rounds[0].kept, 23);
+  ASSERT_EQ(models.jobs.size(), 1);
+  EXPECT_EQ(models.jobs[0].samples.size(), before.size() - 1);
+  EXPECT_EQ(std::ranges::count(models.jobs[0].samples, bad.name, &Sample::name), 0);
+
+  options.rejected.clear();
+  EXPECT_EQ(run().rounds[0].kept, 23);
+  write_file(options.out / kRejectedName, "");
+  EXPECT_EQ(run().rounds[0].kept, 24);
+  EXPECT_EQ(models.jobs.size(), 1);
+
+  options.rejected = {"0123456789abcdef"};
+  EXPECT_THAT([&] { run(); }, FailsNaming("another run"));
+  for (const std::string& line :
+       {data.train[0].name + ".bak", bad.name + ' ' + bad.name, bad.name + ',' + bad.name}) {
+    write_file(folder / "reject.txt", "\n" + line);
+    EXPECT_THAT([&] { read_rejections(folder / "reject.txt"); }, FailsNaming("line 2"));
+  }
+}
+
+TEST_F(Grow, EmbeddingsAreStoredAndTheRunCanDoWithout) {
+  const auto has_map = [&] {
+    return read_file(options.out / "report.html").find("class=\"map") != std::string::npos;
+  };
+  models.can_embed = false;
+  EXPECT_THAT(run().notes, testing::Contains(testing::HasSubstr("could not be had")));
+  EXPECT_FALSE(has_map());
+  for (const bool can_embed : {true, false}) {
+    models.can_embed = can_embed;
+    EXPECT_THAT(run().notes, testing::Each(testing::Not(testing::HasSubstr("could not be had"))));
+    EXPECT_TRUE(has_map());
+  }
+  options.embedder = "mistyped";
+  EXPECT_THAT([&] { run(); }, FailsNaming("no image_embedder"));
+}
+
+TEST_F(Grow, TransferTrainsAnotherModelOnBothSetsForAsLong) {
+  const Summary first = run();
+  const std::string mixed = fingerprint(models.jobs.back().samples);
+  models.jobs.clear();
+  options.transfer = "yolo11s";
+  EXPECT_GT(run().extra["transfer"]["gain"]["low"], 0);
+  ASSERT_EQ(models.jobs.size(), 2);
+  EXPECT_EQ(models.jobs[0].samples.size(), data.train.size());
+  EXPECT_EQ(fingerprint(models.jobs[1].samples), mixed);
+  for (const auto& job : models.jobs) EXPECT_EQ(job.steps, first.arm("grown")->steps);
 }
 
 TEST_F(Grow, WantedAndForbiddenConditionsAreObeyed) {

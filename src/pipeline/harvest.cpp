@@ -1,7 +1,7 @@
 #include "pipeline/harvest.h"
 
 #include "core/error.h"
-#include "dataset/splits.h"
+#include "pipeline/review.h"
 #include "pipeline/score.h"
 #include "pipeline/select.h"
 #include "report/text.h"
@@ -30,20 +30,13 @@ Round tally(const Budget& budget, std::span<const Candidate> candidates,
 
 Harvester::Harvester(const Setting& setting) : setting_(setting) {
   if (setting.options.tunes_rephraser()) teacher_.emplace(setting);
-  const Dataset& dataset = setting.material.dataset;
-  val_blocks_ = frame_blocks(dataset.val, setting.run.progress);
-  val_looks_ = measure_looks(dataset.val, setting.run.progress);
-  train_looks_ = usual_looks(dataset.train, setting.run.progress);
 }
 
 Budget Harvester::plan_budget(Strategy strategy, const Trained& scorer, std::uint64_t seed) const {
   const Run& run = setting_.run;
   const std::vector<Sample>& val = setting_.material.dataset.val;
   std::vector<Weakness> weaknesses;
-  if (strategy != Strategy::naive) {
-    weaknesses = find_weaknesses(val, predict_split(run, scorer, val), setting_.classes,
-                                 {val_looks_, train_looks_}, val_blocks_, seed);
-  }
+  if (strategy != Strategy::naive) weaknesses = setting_.material.diagnoser.weaknesses(scorer, seed);
   Budget budget = share_budget(weaknesses, val.size(), setting_.classes, setting_.makers.conditions);
   for (const auto& [weakness, share] : budget.targets) {
     if (!weakness.significant) continue;
@@ -66,6 +59,7 @@ Harvest Harvester::harvest(Strategy strategy, int round, const Trained& scorer) 
   harvest.candidates = generate(run, orders, makers.generator, makers.gate, round);
   score_candidates(run, scorer, harvest.candidates);
   select(harvest.candidates, plan.kept, options.selection);
+  drop_rejected(harvest.candidates, material.rejected);
 
   const Round& counts = harvest.counts = tally(budget, harvest.candidates, classes);
   if (counts.kept == 0) {

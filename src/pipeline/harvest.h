@@ -27,8 +27,6 @@ class Harvester {
 
   const Setting& setting_;
   std::optional<Teacher> teacher_;
-  std::vector<int> val_blocks_;
-  std::vector<Look> val_looks_, train_looks_;
 };
 
 }  // namespace blindspot

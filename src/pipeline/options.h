@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "metrics/embedding.h"
 #include "pipeline/recipe.h"
 #include "render/condition.h"
 
@@ -65,6 +66,10 @@ struct GrowOptions {
   std::set<Condition> wanted;  ///< Made whatever validation shows.
   std::set<Condition> forbidden;
   std::optional<fs::path> domain_preset;
+
+  std::string embedder = kDefaultEmbedder;
+  std::set<std::string> rejected;       ///< The ids of candidates, to add to those rejected in review.
+  std::optional<std::string> transfer;  ///< Another model, on which to try the synthetic images.
 
   int first_round() const { return v0.value_or(!rivals.empty()) ? 0 : 1; }
   bool tunes_rephraser() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/diagnose.h"
 #include "pipeline/footage.h"
 #include "pipeline/makers.h"
 #include "pipeline/plan.h"
@@ -16,6 +17,8 @@ struct Material {
   /// unless a rephraser is tuned.
   std::span<const Sample> unseen;
   const Footage& footage;
+  const Diagnoser& diagnoser;
+  std::set<std::string> rejected;  ///< The ids of all candidates that were rejected in review.
 };
 
 /// What the rounds of a run work with.

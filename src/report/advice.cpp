@@ -1,82 +1,80 @@
 #include "report/advice.h"
 
-#include <set>
-
 #include "dataset/text.h"
+#include "metrics/slices.h"
 #include "report/text.h"
 
 namespace blindspot {
 namespace {
 
-/// Collects the slices that score well under the whole, worst first.
-class Shortfalls {
- public:
-  explicit Shortfalls(double overall) : overall_(overall) {}
+constexpr std::size_t kMostAdvice = 5;
+/// A gap that may be chance is still worth a word if its own interval leaves out zero.
+constexpr double kLikely = 0.025;
 
-  void consider(const SliceScore& slice, const std::string& what, const std::string& in_training) {
-    if (slice.objects < 10 || slice.images < 5 || slice.ap >= 0.8 * overall_) return;
-    // A clip is often just the images of one condition, under another name.
-    if (!seen_.emplace(slice.images, slice.objects, slice.ap).second) return;
-    ranked_.emplace(slice.ap,
-                    fmt::format("{}: {} AP on test, against {} overall. The real training set has {}.", what,
-                                points(slice.ap), points(overall_), in_training));
-  }
+struct Part {
+  std::size_t count = 0;
+  std::size_t total = 0;
 
-  std::vector<std::string> worst() const {
-    std::vector<std::string> sentences;
-    for (const auto& [ap, sentence] : ranked_ | std::views::take(6)) sentences.push_back(sentence);
-    return sentences;
-  }
-
- private:
-  double overall_;
-  std::set<std::tuple<std::size_t, std::size_t, double>> seen_;
-  std::multimap<double, std::string> ranked_;
+  double share() const { return 1.0 * count / std::max<std::size_t>(total, 1); }
 };
 
-void consider_tags(const Scores& scores, std::span<const Sample> training, Shortfalls& shortfalls) {
-  for (const std::string& column : broadest_first(scores.tags)) {
-    for (const SliceScore& slice : scores.tags.at(column)) {
-      const std::size_t known = std::ranges::count_if(training, [&](const Sample& sample) {
-        return sample.tags.contains(column) && sample.tags.at(column) == slice.name;
-      });
-      shortfalls.consider(slice, fmt::format("Images with {} “{}”", column, slice.name),
-                          known ? counted(known, "such image") : "none tagged so");
-    }
-  }
+Part images_with(const Trait& tag, std::span<const Sample> samples) {
+  const std::size_t count = std::ranges::count_if(samples, [&](const Sample& sample) {
+    return sample.tags.contains(tag.column) && sample.tags.at(tag.column) == tag.value;
+  });
+  return {count, samples.size()};
 }
 
-void consider_objects(const Scores& scores, std::span<const Sample> training, Shortfalls& shortfalls) {
-  const Matches known = match(training, Predictions(training.size()), scores.classes.size());
-  for (std::size_t label = 0; label < scores.classes.size(); ++label) {
-    shortfalls.consider(scores.classes[label],
-                        fmt::format("Objects of class “{}”", scores.classes[label].name),
-                        fmt::format("{} of them among {}", known.classes[label].objects.size(),
-                                    counted(known.object_count(), "object")));
+/// Nothing if the trait is one of images.
+std::optional<Part> objects_with(const Trait& trait, const Dataset& dataset) {
+  const std::vector<BoxSlice> slices = slice_boxes(dataset.train);
+  const auto slice = std::ranges::find(slices, trait, &BoxSlice::trait);
+  if (slice == slices.end() && trait.kind != WeaknessKind::category) return std::nullopt;
+  Part part{.total = count_split(dataset.train).objects};
+  for (std::size_t image = 0; image < dataset.train.size(); ++image) {
+    for (const Object& object : dataset.train[image].objects) {
+      if (object.ignore) continue;
+      part.count += slice == slices.end()
+                        ? dataset.classes[object.label].name == trait.value
+                        : slice->scope(image, object.box, object.area.value_or(object.box.area()));
+    }
   }
-  const std::array small{size_scope(Size::small)};
-  const std::size_t count =
-      match(training, Predictions(training.size()), scores.classes.size(), small)[0].object_count();
-  shortfalls.consider(scores.sizes.front(), "Small objects, closer or at a higher resolution",
-                      fmt::format("{} under 32 × 32 pixels", count));
+  return part;
+}
+
+std::string in_training(const Weakness& weakness, const Dataset& dataset) {
+  const Trait& trait = weakness.traits.front();
+  if (const std::optional<Part> objects = objects_with(trait, dataset)) {
+    const bool few_pixels = trait == Trait{WeaknessKind::size, "small"};
+    return fmt::format("Training has {} of them among {}.{}", objects->count,
+                       counted(objects->total, "object"),
+                       few_pixels ? " A larger --size may do more for them than new images." : "");
+  }
+  if (trait.kind != WeaknessKind::tag)
+    return fmt::format("One is “{}”.", dataset.val[weakness.images[weakness.images.size() / 2]].name);
+
+  const Part known = images_with(trait, dataset.train);
+  const double wanted = images_with(trait, dataset.val).share();
+  const double lacking = std::ceil((wanted - known.share()) * known.total / (1 - wanted));
+  return fmt::format(
+      "Training has {} tagged so among {}{}.", known.count ? std::to_string(known.count) : "none",
+      counted(known.total, "image"),
+      lacking > 0 ? fmt::format("; {:.0f} more would make them as common as in validation", lacking) : "");
 }
 
 }  // namespace
 
-std::vector<std::string> what_to_collect(const Summary& summary, std::span<const Sample> training) {
-  const Scores& scores = summary.arm(summary.handed_back)->test;
-  Shortfalls shortfalls(scores.ap);
-  consider_tags(scores, training, shortfalls);
-  if (!scores.classes.empty()) consider_objects(scores, training, shortfalls);
-  std::vector<std::string> sentences = shortfalls.worst();
-  if (summary.rounds.empty()) return sentences;
-
-  for (const auto& [weakness, share] : summary.rounds.back().targets) {
-    if (!weakness.significant || weakness.kind != WeaknessKind::look) continue;
-    sentences.insert(
-        sentences.begin(),
-        fmt::format("More {}: {} AP on validation before the last round, against {} for the rest.",
-                    weakness.words, points(weakness.ap_inside), points(weakness.ap_rest)));
+std::vector<std::string> what_to_collect(std::span<const Weakness> weaknesses, const Dataset& dataset) {
+  std::vector<std::string> sentences;
+  for (const Weakness& weakness : weaknesses) {
+    if (sentences.size() == kMostAdvice) break;
+    if (!weakness.significant && weakness.p_value > kLikely) continue;
+    std::string words = weakness.words;
+    words[0] = std::toupper(words[0]);
+    sentences.push_back(fmt::format("{}: {} AP against {} for the rest{}. {}", words,
+                                    points(weakness.ap_inside), points(weakness.ap_rest),
+                                    weakness.significant ? "" : ", though that could be chance",
+                                    in_training(weakness, dataset)));
   }
   return sentences;
 }

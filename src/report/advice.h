@@ -1,11 +1,11 @@
 #pragma once
 
-#include "report/summary.h"
+#include "metrics/weaknesses.h"
 
 namespace blindspot {
 
-/// Sentences on which real images to collect: the slices of test on which the detector that was handed back
-/// still does worst, and the looks that validation found weak.
-std::vector<std::string> what_to_collect(const Summary& summary, std::span<const Sample> training);
+/// Sentences on which real images to collect, from a detector's `weaknesses` on the dataset's validation
+/// split.
+std::vector<std::string> what_to_collect(std::span<const Weakness> weaknesses, const Dataset& dataset);
 
 }  // namespace blindspot

@@ -41,6 +41,13 @@ std::vector<int> confusion_labels(const Mistakes& mistakes, const std::map<int, 
 
 }  // namespace
 
+Mark interval_mark(const Interval& gain) {
+  return {.from = gain.bounded() ? gain.low : gain.value,
+          .to = gain.bounded() ? gain.high : gain.value,
+          .dot = gain.value,
+          .tone = to_string(effect_of(gain))};
+}
+
 Block weakness_chart(const std::string& title, std::span<const Weakness> weaknesses,
                      std::span<const double> shares) {
   Table table = weaknesses_table(weaknesses);
@@ -100,13 +107,7 @@ Block change_chart(const std::string& heading, const std::string& control, std::
 
 Block gain_chart(const Summary& summary) {
   std::vector<Mark> marks;
-  for (const GainRow& row : gain_rows(summary)) {
-    const Interval& gain = row.gain;
-    marks.push_back({.from = gain.bounded() ? gain.low : gain.value,
-                     .to = gain.bounded() ? gain.high : gain.value,
-                     .dot = gain.value,
-                     .tone = to_string(effect_of(gain))});
-  }
+  for (const GainRow& row : gain_rows(summary)) marks.push_back(interval_mark(row.gain));
   return table_block("Gain in test AP",
                      "The dot is the gain, and the line its 95% interval. A line that crosses zero "
                      "shows no clear effect.",

@@ -4,6 +4,8 @@
 
 namespace blindspot {
 
+Mark interval_mark(const Interval& gain);
+
 /// `shares` is empty, or holds each weakness's share of the budget.
 Block weakness_chart(const std::string& title, std::span<const Weakness> weaknesses,
                      std::span<const double> shares);

@@ -57,7 +57,7 @@ std::string to_text(const Evaluation& evaluation) {
 
 void write_report(const Evaluation& evaluation, const fs::path& path) {
   const Scores& scores = evaluation.scores;
-  const auto& [weaknesses, mistakes] = evaluation.diagnosis.value();
+  const auto& [weaknesses, mistakes, examples] = evaluation.diagnosis.value();
   const auto found = significant(weaknesses);
   const std::array errors{NamedMistakes{"AP50 lost", mistakes}};
   Section slices{"Scores", {slice_chart("class", scores.classes), slice_chart("size", scores.sizes)}};
@@ -75,7 +75,7 @@ void write_report(const Evaluation& evaluation, const fs::path& path) {
                       fmt::format("at scores from {:.3g}", scores.best.threshold)}},
       .sections = {
           {"What is weak",
-           {weakness_chart("Beyond chance", found, {}),
+           {weakness_chart("Beyond chance", found, {}), examples,
             folded("Gaps that could be chance",
                    {weakness_chart("Unproven", std::span(weaknesses).subspan(found.size()), {})})}},
           slices,

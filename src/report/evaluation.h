@@ -7,6 +7,7 @@ namespace blindspot {
 struct Diagnosis {
   std::vector<Weakness> weaknesses;
   Mistakes mistakes;
+  Json examples;  ///< From weak_examples, if the images are there.
 };
 
 struct BaselineComparison {

@@ -2,6 +2,8 @@
 
 #include <inja/inja.hpp>
 
+#include "core/error.h"
+
 namespace blindspot {
 namespace {
 
@@ -51,6 +53,11 @@ void flatten(const Block& block, Json& flat) {
 }
 
 }  // namespace
+
+void require_html(std::string_view flag, const fs::path& path) {
+  if (path.extension() != ".html")
+    throw UsageError("{} names an .html file to write, not {}", flag, path.string());
+}
 
 void write_page(const Page& page, const fs::path& path) {
   Json data{{"subject", page.subject},  {"tone", page.tone},     {"headline", page.headline},

@@ -34,6 +34,10 @@ struct Page {
   std::string footer;
 };
 
+/// Refuses a page's path, given as `flag`, unless it ends in .html. So no slip of the hand writes over an
+/// input.
+void require_html(std::string_view flag, const fs::path& path);
+
 void write_page(const Page& page, const fs::path& path);
 
 Block paragraph(const std::string& text);

@@ -5,7 +5,7 @@ function setUpGallery(gallery) {
   }));
   const more = gallery.querySelector(".more button");
   const selects = [];
-  const firstPage = 6;
+  const firstPage = gallery.matches(".narrow") ? 9 : 6;
   let limit = firstPage;
 
   function update() {
@@ -15,11 +15,12 @@ function setUpGallery(gallery) {
     for (const card of cards) card.element.hidden = !shown.includes(card);
     gallery.querySelector("[role=status]").textContent =
       matching.length ? `Showing ${shown.length} of ${matching.length}.` : "No image here matches.";
+    gallery.querySelector(".more").hidden = cards.length <= firstPage && shown.length === cards.length;
     more.hidden = shown.length === matching.length;
     return shown;
   }
 
-  for (const name of ["Verdict", "Condition", "Class", "Made for", "Round"]) {
+  for (const name of ["Verdict", "Fate", "Kind", "Condition", "Class", "Made for", "Round"]) {
     const values = [...new Set(cards.flatMap(({ facets }) => facets[name] ?? []))].sort();
     if (values.length < 2) continue;
     const select = Object.assign(document.createElement("select"), { name });
@@ -43,5 +44,31 @@ function setUpGallery(gallery) {
   update();
 }
 
+function setUpReview(bar) {
+  const gallery = bar.closest(".gallery");
+  const marked = () => [...gallery.querySelectorAll(".reject :checked")].map(({ value }) => value);
+  const list = () => marked().map((name) => `${name}\n`).join("");
+  let saved = "";
+
+  function update() {
+    const count = marked().length;
+    bar.hidden = count === 0;
+    bar.querySelector("strong").textContent = `${count} ${count === 1 ? "image" : "images"} marked.`;
+  }
+
+  gallery.addEventListener("change", update);
+  // A browser may restore the marks after a reload.
+  addEventListener("pageshow", update);
+  bar.querySelector("button").addEventListener("click", () => {
+    saved = list();
+    const href = URL.createObjectURL(new Blob([saved], { type: "text/plain" }));
+    Object.assign(document.createElement("a"), { href, download: "reject.txt" }).click();
+  });
+  addEventListener("beforeunload", (event) => {
+    if (!bar.hidden && list() !== saved) event.preventDefault();
+  });
+}
+
 document.querySelectorAll(".gallery").forEach(setUpGallery);
+document.querySelectorAll(".review").forEach(setUpReview);
 addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((fold) => (fold.open = true)));

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "report/summary.h"
-#include "roles/candidate.h"
+#include "report/analyses.h"
 
 namespace blindspot {
 
-/// Writes the report of a run: one HTML file, under 20 MB, that needs no network. The candidates' sources are
-/// looked up by name among `training`.
-void write_report(const Summary& summary, std::span<const Candidate> candidates,
-                  std::span<const Sample> training, const fs::path& path);
+inline constexpr std::string_view kReportName = "report.html";
+
+/// Writes the report of a run into its folder, and stores it there for StoredReport.
+void write_report(const Summary& summary, const Analyses& analyses, const Exhibits& exhibits,
+                  const fs::path& run);
 
 }  // namespace blindspot

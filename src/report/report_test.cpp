@@ -3,6 +3,7 @@
 #include "dataset/image.h"
 #include "report/advice.h"
 #include "report/example_test.h"
+#include "report/stored.h"
 #include "testing/support.h"
 
 namespace blindspot {
@@ -19,21 +20,39 @@ class Report : public testing::Test {
     write_image(training[0].image, pixels);
   }
 
-  std::string page(std::span<const Candidate> candidates) const {
-    write_report(summary, candidates, training, folder / "report.html");
+  std::string page(std::span<const Candidate> candidates) {
+    dataset.classes = {{summary.classes[0]}};
+    dataset.train = dataset.val = dataset.test = training;
+    const Predictions none(1);
+    write_report(summary,
+                 {.fates = follow_mistakes(training, none, none), .census = take_census(dataset, candidates)},
+                 {dataset,
+                  candidates,
+                  none,
+                  none,
+                  none,
+                  {{"naive", candidates}, {"manual", candidates}},
+                  {{.name = training[0].name}}},
+                 folder.path());
     return read_file(folder / "report.html");
   }
 
   TempFolder folder;
   Summary summary = example_summary();
-  std::vector<Sample> training{
-      {.image = folder / "a.bmp", .name = "a.bmp", .objects = {{.box = {1, 2, 30, 40}}}}};
+  Dataset dataset;
+  std::vector<Sample> training{{.image = folder / "a.bmp",
+                                .name = "a.bmp",
+                                .width = 480,
+                                .height = 480,
+                                .objects = {{.box = {1, 2, 30, 40}}}}};
 };
 
 TEST_F(Report, TheUsersWordsStayText) {
   const std::string name = "\"'></script><b>{{ 6 * 7 }}\xff";
   summary.dataset = summary.classes[0] = training[0].name = name;
   summary.notes = {name};
+  training[0].tags = {{name, name}, {name + "2", name}};
+  summary.extra["words"] = {{{"word", name}, {"untuned", 0.1}, {"tuned", 0.3}}};
   summary.rounds = {{.targets = {{{.words = name}, 1}}, .kept = 1, .conditions = {{name, 1}}}};
   const Candidate candidate{.weakness = name,
                             .source = name,
@@ -41,6 +60,7 @@ TEST_F(Report, TheUsersWordsStayText) {
                             .generator = name,
                             .sample = training[0],
                             .gate_scores = {{name, 1}},
+                            .verdict = Verdict::kept,
                             .reason = name};
   const std::string html = page({&candidate, 1});
   EXPECT_THAT(html, HasSubstr("&quot;&apos;&gt;&lt;/script&gt;&lt;b&gt;{{ 6 * 7 }}"));
@@ -54,22 +74,62 @@ TEST_F(Report, AHundredThousandCandidatesFitAndTheOneRejectShows) {
   candidates.back().verdict = Verdict::rejected;
   const std::string html = page(candidates);
   EXPECT_LT(html.size(), 20'000'000);
-  EXPECT_TRUE(html.find("badge rejected") != std::string::npos);
+  EXPECT_TRUE(html.find(">rejected</span> ") != std::string::npos);
 }
 
 TEST_F(Report, CandidatesWithoutPixelsAreLeftOut) {
   const std::string html = page(std::vector<Candidate>(3));
   EXPECT_THAT(html, HasSubstr("<h1>The synthetic images helped: +4.0 AP.</h1>"));
-  EXPECT_THAT(html, Not(HasSubstr("<article")));
+  EXPECT_THAT(html, Not(HasSubstr("Synthetic image")));
 }
 
-TEST_F(Report, AdvisesOnWhatIsStillWeakOnceOnly) {
-  summary.arms[1].test.tags = {{"light", {{"day", 150, 900, 0.34}, {"night", 50, 300, 0.12}}},
-                               {"clip", {{"a", 50, 300, 0.12}, {"b", 148, 891, 0.34}, {"c", 2, 9, 0}}}};
+TEST_F(Report, ItsPartsShowEveryCandidateOnce) {
+  write_image(training[0].image, cv::Mat::zeros(8, 8, CV_8UC3));
+  std::vector<Candidate> candidates(130, {.sample = training[0], .verdict = Verdict::kept});
+  for (std::size_t i = 0; i < candidates.size(); ++i) candidates[i].prompt = fmt::format("prompt {}.", i);
+  const std::string first = page(candidates);
+
+  const StoredReport stored(folder.path());
+  ASSERT_EQ(stored.part_count(), 2);
+  stored.write(1, training, folder / "again.html");
+  EXPECT_TRUE(read_file(folder / "again.html") == first);
+  stored.write(2, training, folder / "second.html");
+  const std::string second = read_file(folder / "second.html");
+  for (const Candidate& candidate : candidates) {
+    const std::string shown = "</span> " + candidate.prompt;
+    EXPECT_NE(first.find(shown) == std::string::npos, second.find(shown) == std::string::npos) << shown;
+  }
+  EXPECT_THAT([&] { StoredReport(folder / "work"); }, FailsNaming("no finished run"));
+}
+
+TEST_F(Report, AdvisesHowManyImagesWouldMatchValidation) {
+  dataset.train.assign(90, {.tags = {{"light", "day"}}});
+  dataset.val.assign(30, {.tags = {{"light", "day"}}});
+  dataset.val.insert(dataset.val.end(), 10, {.tags = {{"light", "night"}}});
+  const Weakness night{.traits = {{WeaknessKind::tag, "night", "light"}},
+                       .words = "images with light “night”",
+                       .ap_inside = 0.12,
+                       .ap_rest = 0.34,
+                       .significant = true};
   EXPECT_THAT(
-      what_to_collect(summary, training),
-      testing::ElementsAre("Images with light “night”: 12.0 AP on test, against 31.0 overall. The real "
-                           "training set has none tagged so."));
+      what_to_collect(std::vector{night, Weakness{.p_value = 0.2}}, dataset),
+      testing::ElementsAre("Images with light “night”: 12.0 AP against 34.0 for the rest. Training has none "
+                           "tagged so among 90 images; 30 more would make them as common as in validation."));
+}
+
+TEST_F(Report, ASyntheticImageCountsUnderItsConditionAndItsSourcesCamera) {
+  training[0].tags = {{"light", "day"}, {"camera", "north"}};
+  dataset = {
+      .classes = {{"car"}}, .train = training, .val = {{.tags = {{"light", "night"}, {"camera", "south"}}}}};
+  std::vector<Candidate> made(
+      3, {.source = "a.bmp", .prompt = "at night", .sample = training[0], .verdict = Verdict::kept});
+  made[1].prompt = "blurred";
+  made[2].verdict = Verdict::rejected;
+  const Census census = take_census(dataset, made);
+  EXPECT_EQ(census.classes.at("car").synthetic, 2);
+  EXPECT_EQ(Json(census.tags.at("light").at("night")), Json(Headcount{.synthetic = 1, .val = 1}));
+  EXPECT_EQ(Json(census.tags.at("light").at("day")), Json(Headcount{.train = 1, .synthetic = 1}));
+  EXPECT_EQ(census.tags.at("camera").at("north").synthetic, 2);
 }
 
 }  // namespace

@@ -31,6 +31,10 @@ void add_slices(Table& table, const std::string& heading, std::span<const SliceS
   }
 }
 
+std::string spread_text(const Json& figure) {
+  return points(figure["mean"]) + (figure["deviation"].is_null() ? "" : " ± " + points(figure["deviation"]));
+}
+
 }  // namespace
 
 std::string points(double figure) {
@@ -112,6 +116,16 @@ Table weaknesses_table(std::span<const Weakness> weaknesses) {
                      std::to_string(weakness.images.size()), std::to_string(weakness.objects),
                      points(weakness.ap_inside), points(weakness.ap_rest), points(weakness.at_stake.value),
                      range_of(weakness.at_stake)});
+  }
+  return table;
+}
+
+Table comparison_table(const Json& comparison) {
+  Table table{{"trained on", "synthetic", "steps", "val AP", "test AP", "mAP w/o TP"}};
+  for (const Json& row : comparison) {
+    table.push_back({row["name"], row["synthetic"].dump(), row["steps"].dump(),
+                     spread_text(row["validation_AP"]), spread_text(row["AP"]),
+                     spread_text(row["mAP_without_TP"])});
   }
   return table;
 }

@@ -39,6 +39,9 @@ Table gains_table(const Summary& summary);
 
 Table weaknesses_table(std::span<const Weakness> weaknesses);
 
+/// A row for each of summary.json's `comparison`.
+Table comparison_table(const Json& comparison);
+
 /// The tables and the verdict, for a terminal.
 std::string to_text(const Summary& summary);
 /// COCO's figures, the best threshold, and a row for each class, size and tag.

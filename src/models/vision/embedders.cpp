@@ -1,6 +1,7 @@
 #include <torch/utils.h>
 
 #include <numeric>
+#include <regex>
 
 #include "models/pretrained.h"
 #include "models/vision/configs.h"
@@ -125,10 +126,14 @@ class BertEmbedder : public TextEmbedder {
 
 }  // namespace
 
-std::unique_ptr<ImageEmbedder> load_image_embedder(const std::string& model, torch::Device device,
+std::unique_ptr<ImageEmbedder> load_image_embedder(const std::string& name, torch::Device device,
                                                    Progress& progress) {
+  std::smatch sized;
+  const std::string model =
+      std::regex_match(name, sized, std::regex(R"((.+)@(\d{1,3})px)")) ? sized[1] : name;
   nn::VitConfig config = from_json_file(model_file(model, "config.json", progress), embedder_config);
-  const Processor processor = read_processor(model, progress);
+  Processor processor = read_processor(model, progress);
+  if (!sized.empty()) processor.crop = processor.shortest_edge = std::stoi(sized[2]);
   if (processor.crop < config.patch || processor.crop > processor.shortest_edge)
     throw Error("{}: its image processor needs a crop_size between a patch and its shortest_edge", model);
   config.side = processor.crop;

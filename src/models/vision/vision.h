@@ -12,8 +12,9 @@
 
 namespace blindspot {
 
-/// DINOv2, or the vision transformer of CLIP.
-std::unique_ptr<ImageEmbedder> load_image_embedder(const std::string& model, torch::Device device,
+/// DINOv2, or the vision transformer of CLIP. `name` is a model, or as in "MODEL@98px" also the size to look
+/// at.
+std::unique_ptr<ImageEmbedder> load_image_embedder(const std::string& name, torch::Device device,
                                                    Progress& progress);
 
 /// A BERT of sentence-transformers, such as MiniLM.

@@ -22,6 +22,9 @@ dependencies:
       - trl==1.21.0
       - umap-learn==0.6.1
       - playwright==1.66.1
+      - diffusers==0.44.0
+      - prodigyopt==1.1.2
+      - lycoris-lora==4.1.3
       - pytest==9.2.0
       - ruff==0.17.8
       - mypy==2.5.0

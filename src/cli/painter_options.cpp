@@ -17,6 +17,7 @@ CLI::Option* add_painter_options(CLI::App& command, PainterOptions& options) {
   add("--lora", options.adapters, "A LoRA or LoKr file; may be given again")
       ->allow_extra_args(false)
       ->default_str("");
+  add("--decoder", options.decoder, "A faster, coarser decoder, such as madebyollin/taesd");
   add("--generator-batch", options.batch, "Images in the making at once")->check(CLI::Range(1, 64));
   return model;
 }

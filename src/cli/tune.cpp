@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/models.h"
 #include "cli/rephraser_options.h"
+#include "cli/tune_generator.h"
 #include "core/error.h"
 #include "core/json.h"
 #include "core/random.h"
@@ -98,6 +99,7 @@ void add_tune(CLI::App& app, Progress& progress) {
   command->add_option("--seed", options.seed, "The same seed gives the same adapter");
   command->add_flag("--json", arguments->json, "Print {adapter, steps, losses}");
   command->callback([arguments, &progress] { run(*arguments, progress); });
+  add_tune_generator(*tune, progress);
 }
 
 }  // namespace blindspot

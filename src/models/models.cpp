@@ -6,6 +6,8 @@
 #include "core/error.h"
 #include "models/detector/native_detector.h"
 #include "models/detector/native_trainer.h"
+#include "models/diffusion/native_painter.h"
+#include "models/diffusion/tuning.h"
 #include "models/language/rephraser.h"
 #include "models/onnx/onnx.h"
 #include "models/vision/captioner.h"
@@ -62,12 +64,12 @@ class NativeModels : public Models {
     return onnx_segmenter(onnx, device_);
   }
 
-  std::unique_ptr<Painter> painter(const PainterOptions&, Progress&) override {
-    throw Error("no model fills the role painter");
+  std::unique_ptr<Painter> painter(const PainterOptions& options, Progress& progress) override {
+    return std::make_unique<NativePainter>(options, device_, progress);
   }
 
-  void tune_painter(const PainterTuning&, Progress&) override {
-    throw Error("no model fills the role tune_painter");
+  void tune_painter(const PainterTuning& job, Progress& progress) override {
+    tune_diffusion(job, device_, progress);
   }
 
   std::unique_ptr<Captioner> captioner(const std::string& name, Progress& progress) override {

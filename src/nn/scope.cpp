@@ -24,6 +24,12 @@ Scope Scope::creating(std::optional<std::uint64_t> seed) const {
   return changed;
 }
 
+Scope Scope::typed(torch::Dtype type) const {
+  Scope changed = *this;
+  changed.type_ = type;
+  return changed;
+}
+
 std::vector<std::int64_t> Scope::shape(const std::string& name) const {
   return weights_->at(prefix_ + name).sizes().vec();
 }
@@ -36,12 +42,11 @@ Tensor Scope::parameter(const std::string& name, torch::IntArrayRef shape,
 Tensor Scope::buffer(const std::string& name, torch::IntArrayRef shape, const Initialiser& initialise) const {
   const std::string path = prefix_ + name;
   if (seed_ && !has(name)) {
-    Tensor& made = weights_->tensors[path] = torch::empty(shape);
-    initialise(made, at::detail::createCPUGenerator(stable_hash(path, *seed_)));
+    Tensor& made = weights_->tensors[path] = torch::empty(shape, device_.is_meta() ? device_ : torch::kCPU);
+    if (!made.is_meta()) initialise(made, at::detail::createCPUGenerator(stable_hash(path, *seed_)));
   }
   const auto layout = shape.size() == 4 ? torch::MemoryFormat::ChannelsLast : torch::MemoryFormat::Contiguous;
-  return weights_->tensors[path] =
-             weights_->at(path, shape).detach().to(device_, torch::kFloat32).contiguous(layout);
+  return weights_->tensors[path] = weights_->at(path, shape).detach().to(device_, type_).contiguous(layout);
 }
 
 Scope::Initialiser filled(double value) {

@@ -26,8 +26,11 @@ class Scope {
   Scope learning(bool learns) const;
   /// With a seed, missing tensors are made; without one they are an error.
   Scope creating(std::optional<std::uint64_t> seed) const;
+  /// Layers made from the result keep their tensors in `type`, and not in float.
+  Scope typed(torch::Dtype type) const;
 
   torch::Device device() const { return device_; }
+  torch::Dtype type() const { return type_; }
   bool learns() const { return learns_; }
   bool has(const std::string& name) const { return weights_->tensors.contains(prefix_ + name); }
   std::vector<std::int64_t> shape(const std::string& name) const;
@@ -39,6 +42,7 @@ class Scope {
  private:
   Weights* weights_;
   torch::Device device_;
+  torch::Dtype type_ = torch::kFloat32;
   std::string prefix_;
   bool learns_ = false;
   std::optional<std::uint64_t> seed_;

@@ -20,6 +20,7 @@ struct PainterOptions {
   std::optional<double> guidance;
   std::vector<fs::path> adapters;  ///< LoRA or LoKr files.
   int batch = 4;                   ///< Images in the making at once.
+  std::string decoder;             ///< A tiny decoder's id or folder, to use in place of the model's own.
 };
 
 /// Text to image; with `image`, an edit of it; with `mask` too, inpainting.

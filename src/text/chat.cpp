@@ -24,8 +24,10 @@ ChatFormat::ChatFormat(const Tokenizer& tokenizer, std::string_view chat_templat
 Tokens ChatFormat::prompt(std::string_view system, std::string_view user) const {
   Tokens tokens;
   if (llama_) tokens.push_back(tokenizer_.special("<|begin_of_text|>"));
-  open_turn("system", system_opening_ + std::string(trimmed(system)), tokens);
-  close_turn(tokens);
+  if (const std::string text = system_opening_ + std::string(trimmed(system)); !text.empty()) {
+    open_turn("system", text, tokens);
+    close_turn(tokens);
+  }
   open_turn("user", trimmed(user), tokens);
   close_turn(tokens);
   open_turn("assistant", answer_opening_, tokens);

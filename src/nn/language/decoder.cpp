@@ -5,6 +5,7 @@
 #include <set>
 
 #include "nn/language/tree_attention.h"
+#include "nn/layers/low_rank.h"
 
 namespace blindspot::nn {
 namespace {
@@ -91,11 +92,9 @@ Tensor Decoder::normalise(const Tensor& states, const Tensor& weight) const {
 
 Tensor Decoder::project(const Tensor& states, const Adapter::Place& place, const Adapter& adapter) const {
   Tensor result = torch::linear(states, layers_[place.first].projections.at(place.second));
-  if (const auto found = adapter.updates.find(place); found != adapter.updates.end()) {
-    const Tensor low = torch::linear(states, found->second.down.to(states.dtype()));
-    result.addmm_(low, found->second.up.to(states.dtype()).t(), 1, adapter.scale);
-  }
-  return result;
+  const auto found = adapter.updates.find(place);
+  if (found == adapter.updates.end()) return result;
+  return with_low_rank(result, states, found->second.down, found->second.up, adapter.scale);
 }
 
 Tensor Decoder::embed(const Pass& pass, const Tensor& extra) const {

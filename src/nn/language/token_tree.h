@@ -19,6 +19,7 @@ class TokenTree {
     int token = 0;
     int parent = kRoot;
     int position = 0;
+    bool padding = false;  ///< It reads its ancestors, and nothing reads it, not even itself.
   };
 
   /// Follows `tokens` down from the node `from`, adding what is missing. Returns the last one's node.
@@ -29,6 +30,12 @@ class TokenTree {
       from = child->second;
     }
     return from;
+  }
+
+  /// Fills the sequence that ends at the node `last` up to `length`, as masked padding does.
+  void pad(int last, int token, int length) {
+    for (int position = nodes_[last].position + 1; position < length; ++position)
+      nodes_.push_back({token, last, position, true});
   }
 
   /// Forgets all but the first `count` nodes.

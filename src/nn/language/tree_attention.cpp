@@ -17,7 +17,8 @@ TreeAttention::TreeAttention(const Pass& pass, int group, const torch::TensorOpt
   const auto for_each_link = [&](const auto& visit) {
     for (int row = 0; row < blocks * block_; ++row) {
       const int query = std::min(pass.begin + row, pass.end - 1);
-      for (int key = query; key != TokenTree::kRoot; key = pass.tree[key].parent) visit(row, key);
+      const int nearest = pass.tree[query].padding ? pass.tree[query].parent : query;
+      for (int key = nearest; key != TokenTree::kRoot; key = pass.tree[key].parent) visit(row, key);
     }
   };
 

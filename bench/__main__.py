@@ -6,10 +6,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import conversion, evaluation, training
+from bench import conversion, evaluation, prediction, rendering, training
 from bench.harness import BenchError, measure
 
-ROWS = [*evaluation.ROWS, *training.ROWS, *conversion.ROWS]
+ROWS = [*conversion.ROWS, *evaluation.ROWS, *prediction.ROWS, *rendering.ROWS, *training.ROWS]
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ class BenchError(Exception):
 
 @dataclass(frozen=True)
 class Contest:
-    ours: Command
+    ours: Command | Callable[[str], Command]  # May depend on what the peer printed.
     peer: Command
     check: Callable[[str, str], None]  # Takes what each printed; raises BenchError if they disagree.
     reset: Callable[[], None] = lambda: None  # Clears what a turn left behind.
@@ -57,8 +57,9 @@ def measure(row: Row, folder: Path) -> tuple[float, float]:
     ours, peer = [], []
     for _ in range(row.turns):
         contest.reset()
-        our_seconds, our_output = timed(contest.ours, folder)
         peer_seconds, peer_output = timed(contest.peer, folder)
+        command = contest.ours(peer_output) if callable(contest.ours) else contest.ours
+        our_seconds, our_output = timed(command, folder)
         contest.check(our_output, peer_output)
         ours.append(our_seconds)
         peer.append(peer_seconds)

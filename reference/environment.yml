@@ -10,6 +10,7 @@ dependencies:
       - ultralytics-opencv-headless==8.4.190
       - pycocotools==2.0.11
       - hotcoco==1.3.0
+      - albumentations==2.0.8
       - supervision==0.34.4
       - cleanlab==2.9.0
       - onnx==1.24.0

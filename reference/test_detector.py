@@ -1,7 +1,5 @@
 """The detector against Ultralytics' loss and YOLO shapes, and timm's ResNets."""
 
-import re
-
 import pytest
 import timm
 import torch
@@ -10,6 +8,8 @@ from ultralytics.cfg import get_cfg
 from ultralytics.nn.tasks import DetectionModel
 from ultralytics.utils.loss import v8DetectionLoss
 from ultralytics.utils.ops import xyxy2xywhn
+
+from bench.yolo_names import under_our_names
 
 CLASSES = 5
 HEIGHT, WIDTH = 160, 224
@@ -98,21 +98,6 @@ def test_backbone(ours, name):
     got = ours("backbone", {**model.state_dict(), "images": images})
     for level, expected in enumerate(model(standardised)):
         assert_near(got[str(level)], expected.detach())
-
-
-def under_our_names(model):
-    head = len(model.model) - 1
-    renames = [
-        (rf"model\.{head}\.cv2\.(\d)\.2", r"head.\1.to_sides"),
-        (rf"model\.{head}\.cv3\.(\d)\.2", r"head.\1.to_classes"),
-        (rf"model\.{head}\.cv2\.(\d)", r"head.\1.sides"),
-        (rf"model\.{head}\.cv3\.(\d)", r"head.\1.logits"),
-        ("model", "body"),
-    ]
-    for name, tensor in model.state_dict().items():
-        for pattern, replacement in renames:
-            name = re.sub(pattern, replacement, name)
-        yield name, tensor.squeeze((2, 3)) if re.search(r"to_\w+\.weight", name) else tensor
 
 
 @pytest.mark.parametrize("shape", [family + size for family in ("yolov8", "yolo11") for size in "nsml"])

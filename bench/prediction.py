@@ -1,0 +1,66 @@
+"""`predict` on a folder, beside ONNX Runtime from Python, which starts and runs faster than Ultralytics."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
+
+from bench.harness import BenchError, Contest, Row, blindspot, peer_script
+from bench.training import copy_highway
+from bench.yolo_names import under_our_names
+
+HEIGHT, WIDTH = 480, 640
+
+
+def write_models(images: Path, folder: Path) -> None:
+    """One YOLO11n in both forms. Its weights are random, and set to find some boxes in these images."""
+    import torch
+    from safetensors.torch import save_file
+    from torchvision.io import decode_image
+    from ultralytics import YOLO
+
+    torch.manual_seed(0)
+    yolo = YOLO("yolo11n.yaml")
+    model = yolo.model
+    batch = torch.stack([decode_image(str(file)) for file in sorted(images.iterdir())[::5][:4]]) / 255
+    for module in model.modules():
+        if isinstance(module, torch.nn.BatchNorm2d):
+            module.momentum = 1.0
+            module.weight.data.fill_(0.3)  # Keeps rounding errors from growing layer by layer.
+    with torch.no_grad():
+        model.train()(batch)
+        for tower in model.model[-1].cv3:
+            tower[-1].weight *= 30
+        logits = model.eval()(batch)[1]["scores"]
+        for tower in model.model[-1].cv3:
+            tower[-1].bias -= logits.flatten().topk(100 * len(batch)).values[-1] + 1.1
+
+    about = {"format": 1, "architecture": "yolo11n", "classes": [str(i) for i in range(80)], "size": WIDTH}
+    tensors = {name: tensor.contiguous() for name, tensor in under_our_names(model)}
+    save_file(tensors, folder / "model.safetensors", {"blindspot.detector": json.dumps(about)})
+    yolo.save(folder / "model.pt")
+    YOLO(folder / "model.pt").export(format="onnx", imgsz=(HEIGHT, WIDTH), simplify=False)
+
+
+def prepare(count: int, folder: Path) -> Contest:
+    images = copy_highway(count, 1, folder).parent / "train" / "images"
+    with redirect_stdout(sys.stderr):
+        write_models(images, folder)
+
+    def check(our_output: str, peer_output: str) -> None:
+        ours, peer = len(json.loads(our_output)), len(json.loads(peer_output))
+        if peer == 0 or abs(ours - peer) > 0.05 * peer:
+            raise BenchError(f"we find {ours} boxes, and the peer {peer}")
+
+    return Contest(
+        ours=blindspot("predict", folder / "model.safetensors", images, "--device", "cpu", "--json"),
+        peer=peer_script("onnxruntime_predict.py", folder / "model.onnx", images),
+        check=check,
+    )
+
+
+ROWS = [
+    Row(f"predict/{count}", "ONNX Runtime", target=2, turns=3, prepare=partial(prepare, count))
+    for count in (20, 200)
+]

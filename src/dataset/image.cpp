@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/error.h"
+#include "dataset/encode.h"
 #include "dataset/image_header.h"
 
 namespace blindspot {
@@ -31,10 +32,14 @@ cv::Mat decode_image(std::string_view bytes, const fs::path& path, std::optional
   return pixels;
 }
 
-void write_image(const fs::path& path, const cv::Mat& pixels) {
+std::string encode_image(const cv::Mat& pixels, const std::string& extension) {
   std::vector<unsigned char> bytes;
-  cv::imencode(path.extension(), pixels, bytes);
-  write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  cv::imencode(extension, pixels, bytes);
+  return {bytes.begin(), bytes.end()};
+}
+
+void write_image(const fs::path& path, const cv::Mat& pixels) {
+  write_file(path, encode_image(pixels, path.extension()));
 }
 
 Picture resized(const Picture& picture, int long_side) {

@@ -1,1 +1,1 @@
-blindspot_library(remote LINKS core cpr::cpr TEST_LINKS httplib::httplib anl)
+blindspot_library(remote LINKS render roles cpr::cpr TEST_LINKS httplib::httplib anl)

@@ -8,19 +8,15 @@
 #include "core/disk.h"
 #include "core/error.h"
 #include "core/lock.h"
+#include "remote/environment.h"
 
 namespace blindspot {
 namespace {
 
 constexpr int kAttempts = 4;
 
-std::string variable(const char* name, const std::string& otherwise = "") {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : otherwise;
-}
-
 fs::path hub_home() {
-  return variable("HF_HOME", variable("XDG_CACHE_HOME", variable("HOME") + "/.cache") + "/huggingface");
+  return variable("HF_HOME", cache_home() / "huggingface");
 }
 
 /// The first word of a file; nothing if there is no file.
@@ -116,10 +112,7 @@ class HubFile {
         std::strtol(variable("HF_HUB_DOWNLOAD_TIMEOUT", "10").c_str(), nullptr, 10));
     session.SetConnectTimeout(cpr::ConnectTimeout(patience));
     session.SetLowSpeed(cpr::LowSpeed(1, patience));
-    // libcurl does not read this by itself.
-    if (const std::string authorities = variable("SSL_CERT_FILE"); !authorities.empty()) {
-      session.SetSslOptions(cpr::Ssl(cpr::ssl::CaInfo{authorities}));
-    }
+    trust_named_authorities(session);
   }
 
   /// The hub's headers for the file, following only the redirects that stay on the hub.

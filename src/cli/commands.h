@@ -16,6 +16,8 @@ void add_check(CLI::App& app, Progress& progress);
 void add_convert(CLI::App& app, Progress& progress);
 void add_eval(CLI::App& app, Progress& progress);
 void add_report(CLI::App& app, Progress& progress);
+void add_generate(CLI::App& app, Progress& progress);
+void add_label(CLI::App& app, Progress& progress);
 void add_caption(CLI::App& app, Progress& progress);
 void add_rephrase(CLI::App& app, Progress& progress);
 void add_tune(CLI::App& app, Progress& progress);

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "cli/format_option.h"
 #include "core/json.h"
 #include "dataset/io.h"
 #include "dataset/text.h"
@@ -12,7 +13,7 @@ namespace {
 
 struct Arguments {
   fs::path data;
-  std::string format;
+  std::optional<Format> format;
   fs::path out;
   bool json = false;
 };
@@ -27,10 +28,7 @@ void convert(const Arguments& arguments, Progress& progress) {
     splits[split]["images"] = images;
     text += fmt::format("{}{} in {}", text.empty() ? "" : ", ", counted(images, "image"), split);
   }
-  const Format format = arguments.format == "yolo"   ? Format::yolo
-                        : arguments.format == "coco" ? Format::coco
-                                                     : Format::voc;
-  write_dataset(std::move(dataset), format, arguments.out, progress);
+  write_dataset(std::move(dataset), *arguments.format, arguments.out, progress);
   if (arguments.json) {
     fmt::print("{}", pretty({{"out", arguments.out.string()}, {"splits", splits}}));
   } else {
@@ -45,9 +43,7 @@ void add_convert(CLI::App& app, Progress& progress) {
   CLI::App* command = app.add_subcommand("convert", "Rewrite a dataset in another format");
   command->add_option("DATA", arguments->data, "A folder, a data.yaml, a COCO file or a CVAT file")
       ->required();
-  command->add_option("--to", arguments->format, "The format to write")
-      ->required()
-      ->transform(CLI::IsMember({"yolo", "coco", "voc"}, CLI::ignore_case));
+  add_format_option(*command, arguments->format, "The format to write")->required();
   command->add_option("--out", arguments->out, "A new or empty folder")->required();
   command->add_flag("--json", arguments->json, "Print the result as JSON");
   command->footer("Example: blindspot convert data.yaml --to coco --out roads-coco");

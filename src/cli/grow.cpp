@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/language_options.h"
 #include "cli/models.h"
+#include "cli/painter_options.h"
 #include "cli/review_options.h"
 #include "cli/training_options.h"
 #include "core/duration.h"
@@ -85,7 +86,8 @@ void run_grow(Arguments& arguments, Progress& progress) {
   Dataset dataset = read_dataset(arguments.data, progress);
 
   if (arguments.preview) {
-    const fs::path sheet = preview(dataset, options);
+    const auto models = options.painting.is_on() ? load_models(arguments.compute) : nullptr;
+    const fs::path sheet = preview(dataset, options, models.get(), progress);
     fmt::print("{}", arguments.json ? pretty({{"preview", sheet}}) : sheet.string() + '\n');
   } else if (arguments.dry_run) {
     const Json plan = dry_run(std::move(dataset), options, *load_models(arguments.compute), progress);
@@ -138,6 +140,7 @@ void add_grow(CLI::App& app, Progress& progress) {
       .add_option("--unlabelled", options.unlabelled,
                   "A folder of real images or videos with no labels, or one video")
       ->group("Images");
+  add_painting_options(command, options.painting);
   add_training_options(command, options.training);
   command.callback([arguments, &progress] { run_grow(*arguments, progress); });
 }

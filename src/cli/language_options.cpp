@@ -39,7 +39,9 @@ void add_strategy_options(CLI::App& command, GrowOptions& options) {
 }
 
 void add_language_options(CLI::App& command, GrowOptions& options) {
-  command.add_option("--rephraser", options.rephraser, "The language model's Hugging Face id or folder")
+  command
+      .add_option("--rephraser", options.rephraser,
+                  "The language model's Hugging Face id or folder, or a chat server's URL")
       ->group(kGroup);
   command.add_option("--domain", options.domain, "What the images are of, in a few words")->group(kGroup);
   command.add_option("--template", options.instruction, "Its instruction: rewrite, manual or your own file")

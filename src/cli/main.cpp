@@ -32,6 +32,8 @@ int main(int argc, char** argv) {
   add_convert(app, console);
   add_eval(app, console);
   add_report(app, console);
+  add_generate(app, console);
+  add_label(app, console);
   add_caption(app, console);
   add_rephrase(app, console);
   add_tune(app, console);

@@ -45,4 +45,30 @@ CLI::Option* add_labeller_options(CLI::App& command, LabellerOptions& options) {
   return model;
 }
 
+void add_painting_options(CLI::App& command, PaintingOptions& options) {
+  add_painter_options(command, options.painter);
+  command
+      .add_option_function<std::string>(
+          "--paint-from",
+          [&options](const std::string& name) {
+            options.from = name == "text" ? PaintFrom::text : PaintFrom::source;
+          },
+          "Edit each source image, or paint from its caption alone")
+      ->check(CLI::IsMember({"source", "text"}))
+      ->default_str("source")
+      ->group("Generator");
+  command.add_option("--strength", options.strength, "How much of the source an edit may change")
+      ->check(CLI::Range(0.01, 1.0))
+      ->group("Generator");
+  command
+      .add_option("--paint-size", options.size, "Long side of a painting [its source's, from 512 to 1024]")
+      ->check(CLI::Range(32, 4096))
+      ->group("Generator");
+  command.add_option("--negative", options.negative, "What the generator should avoid")->group("Generator");
+  add_labeller_options(command, options.labeller)
+      ->description(
+          "DETR's Hugging Face id or folder, an ONNX file, a detector of ours, or a shape to train on the "
+          "real images, such as resnet50 [the run's own shape]");
+}
+
 }  // namespace blindspot

@@ -2,8 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "pipeline/labeller_options.h"
-#include "roles/painter.h"
+#include "pipeline/painting_options.h"
 
 namespace blindspot {
 
@@ -13,5 +12,8 @@ CLI::Option* add_painter_options(CLI::App& command, PainterOptions& options);
 
 /// Adds --labeller, which it returns, and --class-map.
 CLI::Option* add_labeller_options(CLI::App& command, LabellerOptions& options);
+
+/// Adds both, and how `grow` has its candidates painted.
+void add_painting_options(CLI::App& command, PaintingOptions& options);
 
 }  // namespace blindspot

@@ -29,7 +29,7 @@ RephraserOptions RephraserArguments::resolved() const {
 
 void add_rephraser_options(CLI::App& command, RephraserArguments& arguments) {
   command.add_option("--model", arguments.options.model,
-                     "A Hugging Face id or folder: Llama 3, SmolLM2 or Qwen3");
+                     "A Hugging Face id or folder: Llama 3, SmolLM2 or Qwen3; or a chat server's URL");
   command.add_option("--adapter", arguments.adapter, "A LoRA folder, from `tune rephraser` or PEFT");
   command.add_option("--classes", arguments.options.classes, "What a rewrite may add more of: car,bus")
       ->delimiter(',')

@@ -13,6 +13,7 @@
 #include "models/vision/captioner.h"
 #include "models/vision/detr_detector.h"
 #include "models/vision/vision.h"
+#include "remote/servers.h"
 #include "roles/onnx_files.h"
 #include "roles/painter.h"
 #include "roles/perception.h"
@@ -45,6 +46,7 @@ class NativeModels : public Models {
   }
   std::unique_ptr<Trainer> trainer() override { return native_trainer(device_); }
   std::unique_ptr<Rephraser> rephraser(const RephraserOptions& options, Progress& progress) override {
+    if (is_server(options.model)) return server_rephraser(options, progress);
     return std::make_unique<NativeRephraser>(options, device_, progress);
   }
 
@@ -65,6 +67,7 @@ class NativeModels : public Models {
   }
 
   std::unique_ptr<Painter> painter(const PainterOptions& options, Progress& progress) override {
+    if (is_server(options.model)) return server_painter(options, progress);
     return std::make_unique<NativePainter>(options, device_, progress);
   }
 
@@ -73,6 +76,7 @@ class NativeModels : public Models {
   }
 
   std::unique_ptr<Captioner> captioner(const std::string& name, Progress& progress) override {
+    if (is_server(name)) return server_captioner(name, progress);
     return std::make_unique<NativeCaptioner>(name, device_, progress);
   }
 

@@ -37,16 +37,20 @@ Json contents_of(const Dataset& dataset) {
 void export_dataset(const Run& run, const Dataset& real, std::span<const Candidate> candidates) {
   Dataset mixed = real;
   mixed.train = mix(real.train, candidates);
-  const std::string manifest = manifest_of(candidates);
-  const ItemKey contents("export", {contents_of(mixed), manifest});
-  const ItemKey current("exported", {});
-  const fs::path folder = run.workspace.folder() / kExportName;
+  publish_dataset(run, mixed, kExportName, manifest_of(candidates));
+}
+
+void publish_dataset(const Run& run, const Dataset& dataset, std::string_view name,
+                     const std::string& manifest) {
+  const ItemKey contents("export", {contents_of(dataset), manifest});
+  const ItemKey current("exported", name);
+  const fs::path folder = run.workspace.folder() / name;
   if (fs::exists(folder) && run.workspace.find(current) == Json(contents.id)) return;
 
   const fs::path staged = run.workspace.file(current, "");
   fs::remove_all(staged);
-  write_dataset(mixed, mixed.format, staged, run.progress);
-  write_file(staged / "manifest.csv", manifest);
+  write_dataset(dataset, dataset.format, staged, run.progress);
+  if (!manifest.empty()) write_file(staged / "manifest.csv", manifest);
   run.workspace.store(current, nullptr);
   fs::remove_all(folder);
   fs::rename(staged, folder);

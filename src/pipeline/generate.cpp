@@ -9,7 +9,7 @@ namespace {
 /// Writes the image, and returns all else that is known of it.
 Json make(const Order& order, const Generator& generator, const Gate& gate, const fs::path& file) {
   Generated made = generator.generate(*order.source, order.prompt, order.seed);
-  const Judgement judgement = gate.judge(made);
+  const Judgement judgement = made.defect.empty() ? gate.judge(made) : Judgement{false, made.defect};
   write_image(file, made.picture.pixels);
 
   Json objects = Json::array();
@@ -44,6 +44,10 @@ Sample to_sample(const Json& item, const ItemKey& key, const fs::path& file) {
 
 std::vector<Candidate> generate(const Run& run, std::span<const Order> orders, const Generator& generator,
                                 const Gate& gate, int round) {
+  std::vector<Commission> commissions;
+  for (const Order& order : orders) commissions.push_back({order.source, order.prompt, order.seed});
+  generator.prepare(commissions);
+
   const std::string makers = generator.fingerprint() + '\n' + gate.fingerprint();
   std::vector<Candidate> candidates(orders.size());
   parallel_for(orders.size(), run.progress, "Making images", [&](std::size_t i) {

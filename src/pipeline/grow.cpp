@@ -3,6 +3,7 @@
 #include "pipeline/analyse.h"
 #include "pipeline/comparison.h"
 #include "pipeline/export.h"
+#include "pipeline/painted_generator.h"
 #include "pipeline/prove.h"
 #include "pipeline/rendering.h"
 #include "pipeline/review.h"
@@ -21,9 +22,11 @@ Plan stored_plan(const Run& run, const Dataset& dataset, const GrowOptions& opti
   if (options.seconds)
     inputs.push_back({*options.seconds, options.rounds, options.controls, options.strategy, options.rivals,
                       options.first_round(), options.seeds});
-  return run.workspace.once({"plan", inputs}, [&] {
-    return make_plan(dataset, recipe, options, *run.models.trainer(), run.progress);
-  });
+  if (const PaintingOptions& painting = options.painting; painting.is_on())
+    inputs.push_back(
+        {painting.painter.model, painting.painter.steps, painting.size, painting.labeller.model});
+  return run.workspace.once({"plan", inputs},
+                            [&] { return make_plan(dataset, recipe, options, run.models, run.progress); });
 }
 
 }  // namespace
@@ -49,7 +52,9 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
   SampleEmbedder embedder(options.embedder, models, progress, &workspace);
   const Diagnoser diagnoser(run, dataset, embedder);
   const Material material{dataset, parts.d, parts.r, footage, diagnoser, rejected};
-  const Makers makers{renderer, gate, choose_conditions(renderer, options)};
+  const ConditionChoice conditions = choose_conditions(renderer, options);
+  const std::unique_ptr<Generator> painted = painted_generator(run, dataset, parts.d, plan, options);
+  const Makers makers{painted ? *painted : renderer, gate, conditions};
   const Setting setting{run, material, plan, makers, options};
   if (options.transfer) check_transfer(setting);
   std::vector<Grown> runs;
@@ -70,6 +75,7 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
   if (embedder.failure()) summary.notes.push_back(*embedder.failure());
   summary.extra["plan"] = plan;
   summary.extra["plan"].erase("seconds_per_step");
+  summary.extra["plan"].erase("seconds_per_painting");
   publish(workspace, grown.arms[grown.handed_back].detector);
   export_dataset(run, dataset, grown.candidates);
   write_report(summary, analyses, exhibits, workspace.folder());
@@ -80,8 +86,8 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
 Json dry_run(Dataset dataset, const GrowOptions& options, Models& models, Progress& progress) {
   TrainParts parts;
   prepare_for_growing(dataset, parts, options, progress);
-  const Plan plan = make_plan(dataset, fit_recipe(options.training, dataset.train, models), options,
-                              *models.trainer(), progress);
+  const Plan plan =
+      make_plan(dataset, fit_recipe(options.training, dataset.train, models), options, models, progress);
   const Cost cost = cost_of(plan, dataset, options);
   return {{"plan", plan},
           {"seconds", cost.seconds},

@@ -12,8 +12,9 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
 /// What `grow` would do and cost, as JSON with the lines for people under "text". Writes nothing.
 Json dry_run(Dataset dataset, const GrowOptions& options, Models& models, Progress& progress);
 
-/// Writes a contact sheet of the conditions that `grow` may render, and returns its path. Needs no model.
-fs::path preview(const Dataset& dataset, const GrowOptions& options);
+/// Writes a contact sheet of the conditions that `grow` may make, and returns its path. Only a painter needs
+/// `models`.
+fs::path preview(const Dataset& dataset, const GrowOptions& options, Models* models, Progress& progress);
 
 /// `grow` on a small biased dataset, which it first draws into the workspace.
 Summary demo(GrowOptions options, Models& models, Progress& progress);

@@ -29,7 +29,7 @@ Round tally(const Budget& budget, std::span<const Candidate> candidates,
 }  // namespace
 
 Harvester::Harvester(const Setting& setting) : setting_(setting) {
-  if (setting.options.tunes_rephraser()) teacher_.emplace(setting);
+  if (setting.options.rephrases()) teacher_.emplace(setting);
 }
 
 Budget Harvester::plan_budget(Strategy strategy, const Trained& scorer, std::uint64_t seed) const {
@@ -55,7 +55,11 @@ Harvest Harvester::harvest(Strategy strategy, int round, const Trained& scorer) 
       write_orders(budget, material.sources, classes, makers.conditions.suitable, plan.made, seed);
 
   Harvest harvest{.strategy = strategy, .round = round};
-  if (strategy == Strategy::automatic) harvest.lesson = teacher_->teach(budget, scorer, orders);
+  if (strategy == Strategy::automatic && options.tunes_rephraser()) {
+    harvest.lesson = teacher_->teach(budget, scorer, orders);
+  } else if (strategy == Strategy::automatic) {
+    teacher_->reword_untuned(orders);
+  }
   harvest.candidates = generate(run, orders, makers.generator, makers.gate, round);
   score_candidates(run, scorer, harvest.candidates);
   select(harvest.candidates, plan.kept, options.selection);

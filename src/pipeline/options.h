@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "metrics/embedding.h"
+#include "pipeline/painting_options.h"
 #include "pipeline/recipe.h"
 #include "render/condition.h"
+#include "roles/server_name.h"
 
 namespace blindspot {
 
@@ -38,6 +40,7 @@ struct GrowOptions {
   fs::path out;
   std::uint64_t seed = 0;
   RecipeOptions training;
+  PaintingOptions painting;
 
   int rounds = 1;
   std::optional<int> steps;       ///< Of each arm in each round.
@@ -72,9 +75,8 @@ struct GrowOptions {
   std::optional<std::string> transfer;  ///< Another model, on which to try the synthetic images.
 
   int first_round() const { return v0.value_or(!rivals.empty()) ? 0 : 1; }
-  bool tunes_rephraser() const {
-    return strategy == Strategy::automatic || rivals.contains(Strategy::automatic);
-  }
+  bool rephrases() const { return strategy == Strategy::automatic || rivals.contains(Strategy::automatic); }
+  bool tunes_rephraser() const { return rephrases() && !is_server(rephraser); }
 };
 
 }  // namespace blindspot

@@ -5,6 +5,8 @@
 #include "core/duration.h"
 #include "core/error.h"
 #include "pipeline/arms.h"
+#include "pipeline/painted_generator.h"
+#include "pipeline/paintings.h"
 
 namespace blindspot {
 namespace {
@@ -40,14 +42,15 @@ Plan with_effort(Plan plan, double effort, std::size_t images, const GrowOptions
 
 }  // namespace
 
-Plan make_plan(const Dataset& dataset, const Recipe& recipe, const GrowOptions& options, Trainer& trainer,
+Plan make_plan(const Dataset& dataset, const Recipe& recipe, const GrowOptions& options, Models& models,
                Progress& progress) {
   const TrainJob trial{.recipe = recipe,
                        .classes = dataset.class_names(),
                        .train = dataset.train,
                        .steps = 1000,
                        .start = options.training.weights};
-  const Plan timed{.recipe = recipe, .seconds_per_step = trainer.seconds_per_step(trial, progress)};
+  Plan timed{.recipe = recipe, .seconds_per_step = models.trainer()->seconds_per_step(trial, progress)};
+  timed.seconds_per_painting = seconds_per_painting(dataset, options, models, progress);
   const auto plan_for = [&](double effort) {
     return with_effort(timed, effort, dataset.train.size(), options);
   };
@@ -90,9 +93,11 @@ Cost cost_of(const Plan& plan, const Dataset& dataset, const GrowOptions& option
   const double real_file_bytes = fs::file_size(dataset.train[dataset.train.size() / 2].image);
   return {options.seeds * (plan.baseline_steps() + arms * rounds * plan.steps) * plan.seconds_per_step +
               looks * seconds_to_look + made * kSecondsToRender * most_pixels / kUsualCandidatePixels +
+              made * plan.seconds_per_painting + labeller_steps(plan, options) * plan.seconds_per_step +
               (lessons * plan.made + practice) * kSecondsToRephrase + real * kSecondsToHandle,
           // A checkpoint is four detectors, and the one handed back is a copy.
-          (detectors + 5) * kDetectorBytes + (made + kept) * pixels * kCandidateBytesPerPixel +
+          (detectors + 5) * kDetectorBytes +
+              ((options.painting.is_on() ? 2 : 1) * made + kept) * pixels * kCandidateBytesPerPixel +
               (real + kept) * real_file_bytes};
 }
 
@@ -101,17 +106,20 @@ std::vector<std::string> describe(const Plan& plan, const Dataset& dataset, cons
   const Cost cost = cost_of(plan, dataset, options);
   std::vector<std::string> arms;
   std::ranges::transform(courses(options), std::back_inserter(arms), &Course::arm);
-  return {fmt::format("Data:      {} training, {} validation and {} test images", dataset.train.size(),
-                      dataset.val.size(), dataset.test.size()),
-          fmt::format("Detector:  {} at {} px, trained on {} windows of {} x {} a step",
-                      options.training.weights.value_or(recipe.model).string(), recipe.size, recipe.batch,
-                      recipe.window_width, recipe.window_height),
-          fmt::format("Baseline:  {} steps on the real images", plan.baseline_steps()),
-          fmt::format("Rounds:    {}{}, each making {} images, keeping {}, and training {} for {} more steps",
-                      options.first_round() == 0 ? "v0 and " : "", options.rounds, plan.made, plan.kept,
-                      fmt::join(arms, ", "), plan.steps),
-          fmt::format("Cost:      about {} and {:.1f} GB of disk", format_duration(cost.seconds),
-                      cost.bytes / 1e9)};
+  std::vector<std::string> lines{
+      fmt::format("Data:      {} training, {} validation and {} test images", dataset.train.size(),
+                  dataset.val.size(), dataset.test.size()),
+      fmt::format("Detector:  {} at {} px, trained on {} windows of {} x {} a step",
+                  options.training.weights.value_or(recipe.model).string(), recipe.size, recipe.batch,
+                  recipe.window_width, recipe.window_height),
+      fmt::format("Baseline:  {} steps on the real images", plan.baseline_steps()),
+      fmt::format("Rounds:    {}{}, each making {} images, keeping {}, and training {} for {} more steps",
+                  options.first_round() == 0 ? "v0 and " : "", options.rounds, plan.made, plan.kept,
+                  fmt::join(arms, ", "), plan.steps),
+      fmt::format("Cost:      about {} and {:.1f} GB of disk", format_duration(cost.seconds),
+                  cost.bytes / 1e9)};
+  std::ranges::copy(describe_painting(plan, cost, options), std::back_inserter(lines));
+  return lines;
 }
 
 }  // namespace blindspot

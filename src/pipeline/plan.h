@@ -11,11 +11,12 @@ struct Plan {
   int made = 0;   ///< Candidates in each round.
   int kept = 0;
   double seconds_per_step = 0;
+  double seconds_per_painting = 0;
 
   /// The baseline has only to show what is weak, and every arm goes on from it.
   int baseline_steps() const { return (steps + 1) / 2; }
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, recipe, steps, made, kept, seconds_per_step)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, recipe, steps, made, kept, seconds_per_step, seconds_per_painting)
 
 inline constexpr int kRewritesPerCaption = 5;
 
@@ -25,7 +26,7 @@ inline int practice_count(const Plan& plan) {
 }
 
 /// Times a few steps on this machine. Only a time limit lets their speed change the amounts.
-Plan make_plan(const Dataset& dataset, const Recipe& recipe, const GrowOptions& options, Trainer& trainer,
+Plan make_plan(const Dataset& dataset, const Recipe& recipe, const GrowOptions& options, Models& models,
                Progress& progress);
 
 struct Cost {

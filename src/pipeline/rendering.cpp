@@ -23,10 +23,19 @@ Renderer make_renderer(std::span<const Sample> train, const std::vector<std::str
 ConditionChoice choose_conditions(const Renderer& renderer, const GrowOptions& options) {
   const std::vector<Condition> suitable = renderer.suitable_conditions();
   const auto lacking = renderer.imitated() | std::views::keys;
-  return {{suitable.begin(), suitable.end()},
-          options.wanted,
-          options.forbidden,
-          {lacking.begin(), lacking.end()}};
+  ConditionChoice choice{{suitable.begin(), suitable.end()},
+                         options.wanted,
+                         options.forbidden,
+                         {lacking.begin(), lacking.end()}};
+  if (!options.painting.is_on() || options.painting.from == PaintFrom::text) return choice;
+  // An edit keeps its labels only if its objects stay where they were.
+  for (const Condition moving : {Condition::far, Condition::close, Condition::fisheye}) {
+    if (options.wanted.contains(moving))
+      throw UsageError("an edit cannot make {}; add --paint-from text", to_string(moving));
+    choice.suitable.erase(moving);
+    choice.forbidden.insert(moving);
+  }
+  return choice;
 }
 
 }  // namespace blindspot

@@ -10,12 +10,13 @@ class StoredRephraser {
  public:
   struct Adapter {
     std::string id;
-    fs::path folder;
+    AdapterFolder folder;
   };
 
   /// A workspace that does not know the model yet tries it now, so that a run fails before its long work.
   StoredRephraser(const Run& run, RephraserOptions options, std::uint64_t seed);
 
+  Adapter no_adapter() const { return {fingerprint_}; }
   Adapter warm_up(std::span<const RewriteRequest> requests);
   Adapter tune(std::span<const PreferencePair> pairs, const Adapter& from);
   Rewrites rewrite(std::span<const RewriteRequest> requests, const Adapter& adapter,

@@ -58,6 +58,7 @@ void Teacher::practise(const Budget& budget) {
   const std::vector<RewriteRequest> requests = captions_.requests_for(practice_);
   untuned_ = rephraser_.warm_up(std::span(requests).first(std::min(kWarmUpCaptions, requests.size())));
   attempts_ = rephraser_.rewrite(requests, untuned_, {.count = kRewritesPerCaption});
+  if (options.painting.is_on()) rephraser_.unload();
 }
 
 std::vector<Candidate> Teacher::try_out(std::span<const Order> orders, const Rewrites& rewrites,
@@ -85,6 +86,15 @@ std::vector<PreferencePair> Teacher::make_pairs(const Trained& scorer) {
     if (const auto pair = pair_from(requests[i], attempts)) pairs.push_back(*pair);
   }
   return pairs;
+}
+
+void Teacher::reword_untuned(std::vector<Order>& orders) {
+  const Rewrites rewrites =
+      one_each(rephraser_.rewrite(captions_.requests_for(orders), rephraser_.no_adapter(), {.count = 1}));
+  setting_.run.progress.say(fmt::format("A server cannot be tuned. {} of its {} rewrites were valid.",
+                                        rewrites.drawn - rewrites.invalid, rewrites.drawn));
+  for (std::size_t i = 0; i < orders.size(); ++i)
+    orders[i] = reworded(orders[i], rewrites.prompts[i].front(), setting_.classes);
 }
 
 Lesson Teacher::teach(const Budget& budget, const Trained& scorer, std::vector<Order>& orders) {

@@ -22,6 +22,8 @@ class Teacher {
 
   /// Tunes the model on images of train-R, and has it reword `orders`.
   Lesson teach(const Budget& budget, const Trained& scorer, std::vector<Order>& orders);
+  /// For a model that cannot be tuned.
+  void reword_untuned(std::vector<Order>& orders);
 
  private:
   /// The images of each order's rewrites, one order after another.

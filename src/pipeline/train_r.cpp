@@ -33,7 +33,8 @@ std::vector<Sample> read_train_r(const fs::path& data, const std::vector<std::st
 std::vector<std::string> prepare_for_growing(Dataset& dataset, TrainParts& parts, const GrowOptions& options,
                                              Progress& progress) {
   const bool tunes = options.tunes_rephraser();
-  if (options.train_r && !tunes) throw UsageError("--train-r is for --strategy automatic");
+  if (options.train_r && !tunes)
+    throw UsageError("--train-r is for --strategy automatic, with a rephraser that is no server");
   if (options.train_r) parts.r = read_train_r(*options.train_r, dataset.class_names(), progress);
   std::vector<std::string> notes =
       prepare_for_training(dataset, {.seed = options.seed}, progress, tunes ? &parts : nullptr);

@@ -9,7 +9,6 @@
 #include "core/error.h"
 #include "dataset/text.h"
 #include "remote/environment.h"
-#include "remote/servers.h"
 
 namespace blindspot {
 namespace {
@@ -65,11 +64,6 @@ void apply(std::string_view setting, Address& address) {
 }
 
 }  // namespace
-
-bool is_server(const std::string& name) {
-  const std::string opening = lower(trimmed(name).substr(0, 300));
-  return std::regex_search(opening, std::regex(R"(^(https?://|[-.\w]+:\d+($|[/#])))"));
-}
 
 Address::Address(const std::string& typed) {
   const std::size_t hash = std::min(typed.find('#'), typed.size());

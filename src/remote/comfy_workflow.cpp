@@ -1,6 +1,7 @@
 #include "remote/comfy_workflow.h"
 
 #include "core/error.h"
+#include "core/parse_json.h"
 #include "dataset/text.h"
 
 namespace blindspot {
@@ -57,7 +58,8 @@ Json usual_workflow(const std::string& checkpoint, bool from_image, bool masked)
 }
 
 Json read_workflow(const fs::path& file) {
-  Json workflow = Json::parse(read_text(file, kMaxWorkflowBytes), nullptr, /*allow_exceptions=*/false);
+  const std::string text = read_text(file, kMaxWorkflowBytes);
+  Json workflow = Json::accept(text) ? parse_json(text) : Json();
   const auto is_node = [](const Json& entry) {
     return entry.contains("class_type") && entry.contains("inputs");
   };

@@ -7,6 +7,7 @@
 
 #include "core/duration.h"
 #include "core/error.h"
+#include "core/parse_json.h"
 #include "dataset/text.h"
 #include "remote/environment.h"
 
@@ -22,16 +23,8 @@ constexpr int kBusyRetries = 9;
 constexpr int kBrokenRetries = 3;
 constexpr double kSecondsToConnect = 10, kSecondsToGet = 60;
 constexpr curl_off_t kMaxReplyBytes = 256 << 20;
-constexpr int kMaxNesting = 100;
 
 enum class Outcome { done, busy, broken, refused };
-
-Json parse(const std::string& text) {
-  return Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
-    if (depth > kMaxNesting) throw Error("it is nested over {} deep", kMaxNesting);
-    return true;
-  });
-}
 
 std::chrono::milliseconds milliseconds(double seconds) {
   return std::chrono::ceil<std::chrono::milliseconds>(Seconds(seconds));
@@ -155,7 +148,7 @@ void Server::send(const Call& call, const std::function<void(const std::string&)
 }
 
 void Server::ask(const Call& call, const std::function<void(const Json&)>& read) const {
-  send(call, [&](const std::string& text) { read(parse(text)); });
+  send(call, [&](const std::string& text) { read(parse_json(text)); });
 }
 
 Json Server::get(const std::string& path) const {
@@ -168,7 +161,7 @@ Json Server::probe(const std::string& path) const {
   Json value;
   // A web front end answers any path with its page.
   const Reply reply = persist({path}, [&](const std::string& text) {
-    if (trimmed(text).starts_with('{') || trimmed(text).starts_with('[')) value = parse(text);
+    if (trimmed(text).starts_with('{') || trimmed(text).starts_with('[')) value = parse_json(text);
   });
   if (reply.outcome != Outcome::done && reply.status != 404 && reply.status != 405)
     throw Error("{}{} {}", address_.url, path, reply.text);

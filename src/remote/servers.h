@@ -5,13 +5,11 @@
 #include "roles/painter.h"
 #include "roles/perception.h"
 #include "roles/rephraser.h"
+#include "roles/server_name.h"
 
 // The roles as model servers fill them. Each takes a name as Address reads it, asks the server what it
 // offers, and keeps `progress`.
 namespace blindspot {
-
-/// Whether a model's name is a server's: "http://…", "https://…" or "localhost:8080".
-bool is_server(const std::string& name);
 
 /// Finds out whether the server speaks sdapi, ComfyUI's protocol or OpenAI's. Before its first picture it
 /// makes sure that the server heeds seeds, and on its first mask, that it heeds masks.

@@ -1,9 +1,8 @@
 #include "models/language/wording.h"
 
-#include <simdjson.h>
-
 #include "core/error.h"
 #include "dataset/plural.h"
+#include "render/rewrite.h"
 
 namespace blindspot {
 namespace {
@@ -107,12 +106,7 @@ const Grammar& Wording::grammar(const std::string& main) const {
 }
 
 bool Wording::valid(const std::string& text, const std::string& main) const {
-  if (!simdjson::validate_utf8(text) || text.find_first_of("\r\n") != std::string::npos) return false;
-  Scene scene = parse_prompt(text, classes_);
-  const bool has_main =
-      main.empty() ? !scene.conditions.empty() : scene.conditions.erase(condition_called(main)) > 0;
-  return has_main && std::ranges::all_of(scene.conditions,
-                                         [&](const auto& entry) { return allowed_.contains(entry.first); });
+  return is_valid_rewrite(text, main, allowed_, classes_);
 }
 
 }  // namespace blindspot

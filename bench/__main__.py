@@ -6,10 +6,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import conversion, evaluation, prediction, rendering, training
+from bench import conversion, diffusion, evaluation, prediction, rendering, training
 from bench.harness import BenchError, measure
 
-ROWS = [*conversion.ROWS, *evaluation.ROWS, *prediction.ROWS, *rendering.ROWS, *training.ROWS]
+ROWS = [
+    *conversion.ROWS,
+    *evaluation.ROWS,
+    *prediction.ROWS,
+    *rendering.ROWS,
+    *training.ROWS,
+    *diffusion.ROWS,
+]
 
 
 def main() -> None:

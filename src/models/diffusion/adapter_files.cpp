@@ -1,6 +1,7 @@
 #include "models/diffusion/adapter_files.h"
 
 #include "core/error.h"
+#include "core/parse_json.h"
 #include "models/diffusion/checkpoint.h"
 
 namespace blindspot {
@@ -70,7 +71,7 @@ nn::Config peft_settings(const nn::Weights& adapter, Adapted network, const fs::
   nn::Config settings = {Json::object(), "its settings"};
   if (const auto beside = adapter_settings(file)) settings = read_config(*beside);
   if (const auto found = adapter.metadata.find("lora_adapter_metadata"); found != adapter.metadata.end()) {
-    const Json all = Json::parse(found->second);
+    const Json all = parse_json(found->second);
     for (const auto& [key, value] : all.items()) {
       if (key.starts_with("text_encoder") == (network == Adapted::text_encoder))
         settings.settings[key.substr(key.find('.') + 1)] = value;

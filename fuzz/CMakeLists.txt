@@ -16,7 +16,7 @@ function(blindspot_fuzzer name layer prelude)
 endfunction()
 
 blindspot_fuzzer(labels dataset prelude
-  dataset/formats/coco.cpp dataset/formats/cvat.cpp dataset/formats/draft.cpp dataset/formats/settle.cpp
+  dataset/formats/coco*.cpp dataset/formats/cvat.cpp dataset/formats/draft.cpp dataset/formats/settle.cpp
   dataset/formats/split_lists.cpp dataset/formats/voc.cpp dataset/formats/xml.cpp dataset/formats/yolo*.cpp
   dataset/csv.cpp dataset/image_index.cpp dataset/paths.cpp dataset/tags.cpp dataset/text.cpp)
 blindspot_fuzzer(images dataset prelude dataset/image_header.cpp)

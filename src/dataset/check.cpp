@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dataset/duplicates.h"
+#include "dataset/text.h"
 
 namespace blindspot {
 namespace {
@@ -32,6 +33,18 @@ void report_missing_classes(const fs::path& data, CheckSummary& summary) {
       if (has_it(split)) continue;
       summary.problems.push_back(
           {"missing_class", data, 0, fmt::format("{} has no {}", split.first, summary.classes[label])});
+    }
+  }
+}
+
+void report_similar_classes(const fs::path& data, CheckSummary& summary) {
+  std::map<std::string, std::string_view> earlier;
+  for (const std::string& name : summary.classes) {
+    std::string key = folded(name);
+    std::erase_if(key, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+    if (const auto [first, is_new] = earlier.emplace(key, name); !is_new) {
+      summary.problems.push_back({"similar_class", data, 0,
+                                  fmt::format(R"("{}" and "{}" count as two classes)", first->second, name)});
     }
   }
 }
@@ -82,6 +95,7 @@ CheckSummary check_dataset(const fs::path& data, Progress& progress) {
       summary.splits.emplace_back(split, count(dataset.split(split), dataset.classes.size()));
   }
   report_missing_classes(data, summary);
+  report_similar_classes(data, summary);
   report_pixel_faults(dataset, summary.problems, progress);
   summary.sound = without_broken_images(std::move(dataset), summary.problems);
   return summary;

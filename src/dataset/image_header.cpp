@@ -123,6 +123,8 @@ Stored parse(std::string_view bytes, const fs::path& path) {
   } catch (const std::out_of_range&) {
     throw Error("{} is cut short", path.string());
   }
+  if (bytes.starts_with("version https://git-lfs"))
+    throw Error("{} is a Git LFS pointer; `git lfs pull` fetches the image", path.string());
   if (stored.width == 0 || stored.height == 0) {
     throw Error("{} is not a JPEG, PNG, WebP, BMP or TIFF image", path.string());
   }

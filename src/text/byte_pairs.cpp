@@ -2,6 +2,7 @@
 
 #include <utf8proc.h>
 
+#include <climits>
 #include <numeric>
 #include <queue>
 
@@ -56,6 +57,7 @@ BytePairs::BytePairs(const Json& model) : whole_words_first_(model.value("ignore
     throw Error("only BPE tokenizers are supported, not {}", model.at("type").dump());
   if (const Json end = model.value("end_of_word_suffix", Json()); end.is_string()) word_end_ = end;
   for (const auto& [spelling, id] : model.at("vocab").items()) {
+    if (!id.is_number_integer() || id < 0 || id > INT_MAX) throw Error("{} is not a token's id", id.dump());
     ids_[bytes_[id] = unspell(spelling)] = id;
   }
   const auto id_of = [&](const std::string& spelling) {

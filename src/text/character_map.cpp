@@ -39,7 +39,10 @@ std::optional<std::string_view> CharacterMap::replacement(std::string_view text)
     if (byte == 0 || at >= units_.size() || (units_[at] & kLabel) != byte) break;
     const std::uint32_t unit = units_[at];
     at ^= to_children(unit);
-    if ((unit & kHasLeaf) != 0) return &replacements_.at(units_.at(at) & ~kLeaf);
+    if ((unit & kHasLeaf) == 0) continue;
+    if (at >= units_.size() || (units_[at] & ~kLeaf) >= replacements_.size())
+      throw Error("the tokenizer's character map points past its end");
+    return &replacements_[units_[at] & ~kLeaf];
   }
   return std::nullopt;
 }
@@ -55,7 +58,7 @@ std::string CharacterMap::operator()(std::string_view text) const {
     }
     for (const auto& [code, bytes] : characters_of(grapheme)) result += replacement(bytes).value_or(bytes);
   }
-  return result;
+  return normalised(result, Form::as_is);  // Patterns trust their text to be UTF-8.
 }
 
 }  // namespace blindspot

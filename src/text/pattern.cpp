@@ -29,7 +29,8 @@ Pattern::Pattern(const std::string& expression) {
   const std::string source = with_unicode_spaces(expression);
   int error = 0;
   PCRE2_SIZE offset = 0;
-  code_.reset(pcre2_compile(bytes(source), source.size(), PCRE2_UTF | PCRE2_UCP, &error, &offset, nullptr),
+  code_.reset(pcre2_compile(bytes(source), source.size(), PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C,
+                            &error, &offset, nullptr),
               pcre2_code_free);
   if (!code_) throw Error("{} is not a regular expression", expression);
   pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);

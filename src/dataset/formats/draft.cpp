@@ -11,6 +11,23 @@
 #include "dataset/text.h"
 
 namespace blindspot {
+namespace {
+
+/// The path in a URL, as labelling tools write it for an image: without its query, and with %20 as a space.
+std::string path_in_url(std::string_view url) {
+  url = url.substr(0, is_image(url) ? url.size() : url.rfind('?'));
+  std::string path;
+  for (std::size_t at = 0; at < url.size(); ++at) {
+    unsigned char byte = 0;
+    const bool escaped = url[at] == '%' && at + 2 < url.size() &&
+                         std::from_chars(&url[at + 1], &url[at + 1] + 2, byte, 16).ptr == &url[at + 1] + 2;
+    path += escaped ? byte : url[at];
+    if (escaped) at += 2;
+  }
+  return path;
+}
+
+}  // namespace
 
 std::vector<Category> read_class_list(const fs::path& file) {
   const std::string text = read_text(file, 16 << 20);
@@ -44,7 +61,8 @@ void find_named_images(const Tree& tree, Draft& draft) {
     Entry& entry = draft.entries[i];
     entry.sample.image = (entry.labels.parent_path() / entry.sample.name).lexically_normal();
     if (std::error_code absent; fs::is_regular_file(entry.sample.image, absent)) return;
-    const std::optional<fs::path> image = index.find(entry.sample.name, entry.labels, entry.split);
+    std::optional<fs::path> image = index.find(entry.sample.name, entry.labels, entry.split);
+    if (!image) image = index.find(path_in_url(entry.sample.name), entry.labels, entry.split);
     entry.found = image.has_value();
     if (image) entry.sample.image = *image;
   });

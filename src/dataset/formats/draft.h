@@ -9,6 +9,8 @@
 namespace blindspot {
 
 inline constexpr std::size_t kMaxClasses = 100'000;
+/// Sums and products of a label file's numbers stay finite below this.
+inline constexpr double kMaxNumber = 1e15;
 
 /// A sample as its label file states it.
 struct Entry {

@@ -82,9 +82,31 @@ Draft read_file_data(const fs::path& file, Progress& progress, const ReadOptions
   return draft;
 }
 
+std::optional<Draft> read_json_or_xml(const Tree& tree, Progress& progress, const ReadOptions& options) {
+  if (const Files coco = find_coco_files(tree); !coco.empty()) return read_coco(tree, coco, options);
+  const Files xml = select(tree.files, [](const fs::path& file) { return extension_of(file) == ".xml"; });
+  for (const fs::path& file : xml) {
+    if (mentions(file, {"<annotations"})) return read_cvat(tree, xml);
+    if (mentions(file, {"<annotation"})) return read_voc(tree, xml, progress);
+  }
+  return std::nullopt;
+}
+
+/// A data.yaml is often written before the labels beside it have been converted.
+Draft read_described_folder(const fs::path& folder, const fs::path& description, Progress& progress,
+                            const ReadOptions& options) {
+  Draft draft = read_file_data(description, progress, options);
+  if (std::ranges::any_of(draft.entries, [](const Entry& entry) { return !entry.sample.objects.empty(); }))
+    return draft;
+  std::optional<Draft> other = read_json_or_xml({folder, files_under(folder)}, progress, options);
+  if (other)
+    progress.warn(fmt::format("{} leads to no YOLO labels, and is passed over", description.string()));
+  return std::move(other).value_or(std::move(draft));
+}
+
 Draft read_folder_data(const fs::path& folder, Progress& progress, const ReadOptions& options) {
   if (const auto description = find_description(folder))
-    return read_file_data(*description, progress, options);
+    return read_described_folder(folder, *description, progress, options);
   const Tree tree{folder, files_under(folder)};
 
   const Files described = select(tree.files, [](const fs::path& file) {
@@ -94,14 +116,8 @@ Draft read_folder_data(const fs::path& folder, Progress& progress, const ReadOpt
     throw Error("{} holds several datasets, such as {} and {}; name one", folder.string(),
                 below(folder, described[0]), below(folder, described[1]));
   }
-  if (!described.empty()) return read_file_data(described[0], progress, options);
-  if (const Files coco = find_coco_files(tree); !coco.empty()) return read_coco(tree, coco, options);
-
-  const Files xml = select(tree.files, [](const fs::path& file) { return extension_of(file) == ".xml"; });
-  for (const fs::path& file : xml) {
-    if (mentions(file, {"<annotations"})) return read_cvat(tree, xml);
-    if (mentions(file, {"<annotation"})) return read_voc(tree, xml, progress);
-  }
+  if (!described.empty()) return read_described_folder(folder, described[0], progress, options);
+  if (std::optional<Draft> draft = read_json_or_xml(tree, progress, options)) return *std::move(draft);
   return read_yolo_folder(tree, progress);
 }
 

@@ -65,6 +65,31 @@ void take_size(Entry& entry, Format format, std::vector<Problem>& problems) {
   sample.height = header.height;
 }
 
+/// Converters often leave one format's numbers in another's file, and each box alone then looks plausible.
+void refuse_other_units(const Draft& draft) {
+  constexpr std::size_t kFewest = 3;
+  std::size_t boxes = 0, fractions = 0, corners = 0, overhanging = 0;
+  for (const Entry& entry : draft.entries) {
+    const Sample& sample = entry.sample;
+    for (const Object& object : sample.objects) {
+      const Box& box = object.box;
+      if (box.empty()) continue;
+      const Box as_corners = Box::from_corners(box.x, box.y, box.width, box.height);
+      ++boxes;
+      fractions += std::max({box.x, box.y, box.width, box.height}) <= 1 && box.area() < 1;
+      corners += !as_corners.empty() && fits(as_corners, sample.width, sample.height);
+      overhanging += !fits(box, sample.width, sample.height);
+    }
+  }
+  const auto refuse = [&](std::string_view cause) {
+    throw Error("{}: {}", draft.entries[0].labels.string(), cause);
+  };
+  if (boxes > 0 && fractions == boxes)
+    refuse("the boxes look like fractions of the image; this format's are in pixels");
+  if (draft.format == Format::coco && corners == boxes && overhanging >= std::max(kFewest, boxes / 4))
+    refuse("each `bbox` looks like two corners; COCO's are x, y, width and height");
+}
+
 void tidy_boxes(Entry& entry, const std::vector<Category>& classes, std::vector<Problem>& problems) {
   Sample& sample = entry.sample;
   const Box frame{0, 0, static_cast<double>(sample.width), static_cast<double>(sample.height)};
@@ -99,6 +124,7 @@ void tidy_boxes(Entry& entry, const std::vector<Category>& classes, std::vector<
 }  // namespace
 
 void settle(Draft& draft, Progress& progress) {
+  if (draft.format != Format::yolo) refuse_other_units(draft);
   const bool labels_alone =
       std::ranges::none_of(draft.entries, &Entry::found) && draft.format != Format::yolo;
   std::vector<std::vector<Problem>> problems(draft.entries.size());

@@ -47,7 +47,8 @@ Entry voc_entry(const fs::path& path, const fs::path& root, const ImageIndex& in
 
   // Files get renamed and <filename> does not, so the label file's own name counts first.
   const fs::path stated = text_of(child(annotation, "filename"));
-  const fs::path guess = fs::path(path).replace_extension(is_image(stated) ? stated.extension() : ".jpg");
+  fs::path guess = fs::path(path).replace_extension();
+  if (!is_image(guess)) guess += is_image(stated) ? stated.extension() : ".jpg";
   std::optional<fs::path> image = index.find(below(root, guess), path, entry.split);
   if (!image && is_image(stated)) image = index.find(stated.native(), path, entry.split);
   entry.found = image.has_value();
@@ -58,7 +59,9 @@ Entry voc_entry(const fs::path& path, const fs::path& root, const ImageIndex& in
 /// An image that only <filename> ties to a label file belongs to another label file, if that has its name.
 void disown_stale_names(std::vector<Entry>& entries) {
   const auto by_own_name = [](const Entry& entry) {
-    return lower(entry.labels.stem().native()) == lower(entry.sample.image.stem().native());
+    const std::string name = lower(entry.labels.stem().native());
+    const fs::path& image = entry.sample.image;
+    return name == lower(image.stem().native()) || name == lower(image.filename().native());
   };
   std::set<std::string> owned;
   for (const Entry& entry : entries) {

@@ -42,6 +42,7 @@ void File::refuse(pugi::xml_node node, std::string_view cause) const {
 double File::number(pugi::xml_node node, std::string_view name, std::string_view text) const {
   const auto value = parse_decimal(trimmed(text));
   if (!value) refuse(node, fmt::format("`{}` must be a number, and is `{:.40}`", name, text));
+  if (std::abs(*value) > kMaxNumber) refuse(node, fmt::format("{} is too large a number", *value));
   return *value;
 }
 

@@ -53,7 +53,7 @@ std::vector<Category> classes_of(const YAML::Node& names) {
   for (const auto& item : names) {
     const auto id = names.IsMap() ? parse_number<std::size_t>(scalar_of(item.first)) : classes.size();
     if (!id || *id >= kMaxClasses) throw YAML::Exception(item.first.Mark(), "expected a class number");
-    while (classes.size() <= *id) classes.push_back({.name = std::to_string(classes.size())});
+    if (classes.size() <= *id) classes.resize(*id + 1);
     const YAML::Node name = names.IsMap() ? item.second : YAML::Node(item);
     classes[*id].name = name.IsNull() ? "null" : scalar_of(name);
   }
@@ -159,14 +159,20 @@ void leave_out_unlabelled_folders(Draft& draft) {
 
 Draft read_yolo_yaml(const fs::path& yaml, Progress& progress) {
   Description description{.file = yaml, .bases = {yaml.parent_path()}};
+  const std::string text = with_unix_line_ends(read_text(yaml, kMaxYamlBytes));
   try {
-    const YAML::Node settings = YAML::Load(with_unix_line_ends(read_text(yaml, kMaxYamlBytes)));
+    const YAML::Node settings = YAML::Load(text);
     if (!settings.IsMap())
       throw Error("{} does not describe a dataset: it needs `train` and `names`", yaml.string());
     for (const auto& setting : settings)
       take_setting(lower(scalar_of(setting.first)), setting.second, description);
   } catch (const YAML::DeepRecursion&) {
     throw Error("{} is nested too deeply", yaml.string());
+  } catch (const YAML::ParserException& error) {
+    // Quoted with escapes, which show the tabs and no-break spaces that are the usual cause.
+    const std::size_t start = text.rfind('\n', std::max(0, error.mark.pos - 1)) + 1;
+    const std::string line = text.substr(start, std::min<std::size_t>(text.find('\n', start) - start, 60));
+    throw Error("{}:{}: {} in {:?}", yaml.string(), error.mark.line + 1, error.msg, line);
   } catch (const YAML::Exception& error) {
     throw Error("{}:{}: {}", yaml.string(), error.mark.line + 1, error.msg);
   }

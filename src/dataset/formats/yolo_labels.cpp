@@ -13,6 +13,20 @@
 namespace blindspot {
 namespace {
 
+/// The folder that is named like a folder of images, but for labels: "train_labels" beside "train_images".
+std::optional<fs::path> twin_of(const fs::path& image_folder) {
+  const std::string name = image_folder.filename();
+  for (const std::string_view images : {"images", "image", "imgs", "img"}) {
+    const std::size_t at = lower(name).find(images);
+    if (at == std::string::npos) continue;
+    for (const char* labels : {"labels", "Labels", "label", "Label", "annotations", "Annotations"}) {
+      fs::path twin = image_folder.parent_path() / std::string(name).replace(at, images.size(), labels);
+      if (std::error_code absent; fs::is_directory(twin, absent)) return twin;
+    }
+  }
+  return std::nullopt;
+}
+
 /// Where the labels of a folder's images may be, the likeliest first.
 std::vector<fs::path> label_folders(const fs::path& image_folder) {
   std::vector<fs::path> folders;
@@ -30,6 +44,7 @@ std::vector<fs::path> label_folders(const fs::path& image_folder) {
     }
     inside = inside.empty() ? above.filename() : above.filename() / inside;
   }
+  if (const auto twin = twin_of(image_folder); twin && folders.empty()) folders.push_back(*twin);
   folders.push_back(image_folder);
   return folders;
 }
@@ -45,12 +60,14 @@ void pair_with_labels(const fs::path& image_folder, const std::vector<Entry*>& e
   for (const fs::path& folder : label_folders(image_folder)) {
     for (const fs::directory_entry& file : entries_of(folder)) {
       if (extension_of(file.path()) != ".txt") continue;
-      const std::string stem = folded(file.path().stem().native());
+      std::string stem = folded(file.path().stem().native());
+      if (!image_stems.contains(stem) && is_image(stem)) stem.resize(stem.rfind('.'));  // "a.jpg.txt"
       if (image_stems.contains(stem)) {
         by_stem[stem].push_back(file.path());
       } else if (stem != "classes" && stem != "labels" && !stem.starts_with("readme") &&
                  split_named(stem).empty()) {
-        problems.push_back({"missing_image", file.path(), 0, "there is no image for these labels"});
+        problems.push_back({"missing_image", file.path(), 0,
+                            "there is no JPEG, PNG, WebP, BMP or TIFF image for these labels"});
       }
     }
   }
@@ -139,12 +156,20 @@ void refuse_oriented_boxes(const Draft& draft) {
   if (tilted) throw Error("{}: oriented boxes are not supported", tilted->labels.string());
 }
 
+/// Where names are given, a number that they skip may have none, but then no box either.
 void name_classes_by_number(Draft& draft) {
+  const bool has_names = !draft.classes.empty();
   for (const Entry& entry : draft.entries) {
-    for (const Object& object : entry.sample.objects) {
-      while (std::ssize(draft.classes) <= object.label)
-        draft.classes.push_back({.name = std::to_string(draft.classes.size())});
+    for (std::size_t i = 0; const Object& object : entry.sample.objects) {
+      if (std::ssize(draft.classes) <= object.label) draft.classes.resize(object.label + 1);
+      if (has_names && draft.classes[object.label].name.empty())
+        throw Error("{}:{}: class {} has no name", entry.labels.string(), entry.lines[i], object.label);
+      ++i;
     }
+  }
+  for (int label = 0; Category& category : draft.classes) {
+    if (category.name.empty()) category.name = std::to_string(label);
+    ++label;
   }
 }
 

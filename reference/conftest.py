@@ -62,3 +62,14 @@ def shapes(tmp_path_factory):
         picture.save(folder / f"{number}.jpg")
         (folder / f"{number}.txt").write_text(f"{label} {(x + 16) / 96} {(y + 16) / 96} {1 / 3} {1 / 3}\n")
     return folder
+
+
+@pytest.fixture(scope="session")
+def listing():
+    """Returns the Python script that the manual shows under a name."""
+
+    def find(name):
+        manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+        return manual.split(f"```python\n# {name}\n")[1].split("```")[0]
+
+    return find

@@ -6,7 +6,6 @@ import shutil
 import cv2
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 import timm
 import torch
@@ -157,25 +156,17 @@ def test_detr(predict, image, tmp_path):
     assert_same_boxes(predict(tmp_path / "model.onnx"), expected, pixels=0.05)
 
 
-def detect_as_the_manual_says(file, image):
-    session = onnxruntime.InferenceSession(file)
-    metadata = session.get_modelmeta().custom_metadata_map
-    pixels = cv2.imread(image, cv2.IMREAD_COLOR_RGB)
-    size = np.array(pixels.shape[1::-1])
-    seen = (size * json.loads(metadata["blindspot"])["imgsz"] / size.max()).round().astype(int)
-    images = cv2.resize(pixels, seen).transpose(2, 0, 1)[None].astype(np.float32) / 255
-    boxes, labels, scores = session.run(None, {"images": images})
-    return rows(json.loads(metadata["names"]), labels, scores, boxes * np.tile(size / seen, 2))
-
-
 @pytest.fixture
-def check_export(blindspot, predict, image, tmp_path):
+def check_export(blindspot, predict, listing, image, tmp_path):
+    manual = {}
+    exec(listing("detect.py"), manual)
+
     def call(detector):
         file = tmp_path / "exported.onnx"
         blindspot("export", detector, "--onnx", file)
         onnx.checker.check_model(file, full_check=True)
         expected = predict(detector)
-        assert_same_boxes(detect_as_the_manual_says(file, image), expected, pixels=0.01)
+        assert_same_boxes(rows(*manual["detect"](file, image)), expected, pixels=0.01)
         assert_same_boxes(predict(file), expected, pixels=0.01)
         onnx.utils.extract_model(file, tmp_path / "raw.onnx", ["images"], ["anchor_boxes", "anchor_scores"])
 

@@ -9,6 +9,9 @@ blindspot_library(cli LINKS
   text
   CLI11::CLI11
 )
+foreach(preset cpu gpu ates aidovecl)
+  blindspot_embed(cli ${PROJECT_SOURCE_DIR}/presets/${preset}.yaml)
+endforeach()
 # CLI11's own code is then compiled once, in cli11.cpp, and not in every command.
 target_compile_definitions(cli PUBLIC CLI11_COMPILE)
 

@@ -21,5 +21,7 @@ void add_label(CLI::App& app, Progress& progress);
 void add_caption(CLI::App& app, Progress& progress);
 void add_rephrase(CLI::App& app, Progress& progress);
 void add_tune(CLI::App& app, Progress& progress);
+void add_status(CLI::App& app, Progress& progress);
+void add_completion(CLI::App& app, Progress& progress);
 
 }  // namespace blindspot

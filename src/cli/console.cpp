@@ -12,8 +12,27 @@ namespace blindspot {
 using namespace std::chrono_literals;
 
 constexpr std::string_view kEraseLine = "\r\x1b[K";
+constexpr std::string_view kRed = "\x1b[1;31m", kYellow = "\x1b[1;33m", kPlain = "\x1b[0m";
 
-Console::Console() : terminal_(isatty(STDERR_FILENO) != 0) {}
+namespace {
+
+std::string_view setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+/// Names from a dataset must not move the cursor or start a line of their own.
+std::string one_line(std::string_view message) {
+  std::string text(message);
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
+  return text;
+}
+
+}  // namespace
+
+Console::Console()
+    : terminal_(isatty(STDERR_FILENO) != 0 && setting("TERM") != "dumb"),
+      coloured_(terminal_ && setting("NO_COLOR").empty()) {}
 
 void Console::advance(std::string_view task, std::size_t done, std::size_t total) {
   const std::scoped_lock lock(mutex_);
@@ -24,6 +43,10 @@ void Console::advance(std::string_view task, std::size_t done, std::size_t total
     started_ = now;
     next_draw_ = now + (terminal_ ? 1s : 5s);
   }
+  std::optional<double> left;
+  if (done > first_done_)
+    left = std::chrono::duration<double>(now - started_).count() * (total - done) / (done - first_done_);
+  journal.advance(task, done, total, left);
   if (done >= total) {
     if (terminal_) fmt::print(stderr, "{}", kEraseLine);
     task_.clear();
@@ -32,9 +55,7 @@ void Console::advance(std::string_view task, std::size_t done, std::size_t total
   if (now < next_draw_) return;
 
   next_draw_ = now + (terminal_ ? 200ms : 30s);
-  const double left =
-      std::chrono::duration<double>(now - started_).count() * (total - done) / (done - first_done_);
-  const std::string figures = fmt::format("{}/{}, {} left", done, total, format_duration(left));
+  const std::string figures = fmt::format("{}/{}, {} left", done, total, format_duration(*left));
   if (terminal_) {
     constexpr std::size_t kBar = 20;
     fmt::print(stderr, "{}{} [{:<{}}] {}", kEraseLine, task, std::string(kBar * done / total, '='), kBar,
@@ -45,23 +66,23 @@ void Console::advance(std::string_view task, std::size_t done, std::size_t total
 }
 
 void Console::say(std::string_view message) {
-  print_line("", message);
+  print_line("", "", message);
 }
 
 void Console::warn(std::string_view message) {
-  print_line("warning: ", message);
+  print_line("warning: ", kYellow, message);
 }
 
 void Console::fail(std::string_view message) {
-  print_line("error: ", message);
+  print_line("error: ", kRed, message);
 }
 
-void Console::print_line(std::string_view prefix, std::string_view message) {
-  // Names from a dataset must not move the cursor or start a line of their own.
-  std::string text(message);
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
+void Console::print_line(std::string_view prefix, std::string_view colour, std::string_view message) {
+  const std::string text = one_line(message);
   const std::scoped_lock lock(mutex_);
-  fmt::print(stderr, "{}{}{}\n", terminal_ ? kEraseLine : "", prefix, text);
+  fmt::print(stderr, "{}{}{}\n", terminal_ ? kEraseLine : "",
+             coloured_ && !colour.empty() ? fmt::format("{}{}{}", colour, prefix, kPlain) : prefix, text);
+  colour == kRed ? journal.fail(text) : journal.say(std::string(prefix) + text);
 }
 
 }  // namespace blindspot

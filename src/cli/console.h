@@ -4,6 +4,7 @@
 #include <mutex>
 #include <string>
 
+#include "cli/journal.h"
 #include "core/progress.h"
 
 namespace blindspot {
@@ -19,13 +20,16 @@ class Console : public Progress {
   void warn(std::string_view message) override;
   void fail(std::string_view message);
 
+  Journal journal;  ///< Gets all that is shown.
+
  private:
   using Clock = std::chrono::steady_clock;
 
-  void print_line(std::string_view prefix, std::string_view message);
+  void print_line(std::string_view prefix, std::string_view colour, std::string_view message);
 
   std::mutex mutex_;
   bool terminal_;
+  bool coloured_;
   std::string task_;
   std::size_t first_done_ = 0;
   Clock::time_point started_;

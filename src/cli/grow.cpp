@@ -5,10 +5,12 @@
 #include "cli/commands.h"
 #include "cli/language_options.h"
 #include "cli/models.h"
+#include "cli/own_options.h"
 #include "cli/painter_options.h"
 #include "cli/review_options.h"
 #include "cli/training_options.h"
 #include "core/duration.h"
+#include "core/error.h"
 #include "dataset/io.h"
 #include "report/text.h"
 #include "workspace/workspace.h"
@@ -82,6 +84,9 @@ void print(const Summary& summary, const Arguments& arguments) {
 void run_grow(Arguments& arguments, Progress& progress) {
   GrowOptions& options = arguments.options;
   options.dataset_name = arguments.data.string();
+  if (options.own.trains() && options.controls == Controls::none)
+    throw UsageError(
+        "--controls none: with --trainer, only real_only is known to have trained as long as grown");
   Workspace::check(options.out);
   Dataset dataset = read_dataset(arguments.data, progress);
 
@@ -142,6 +147,7 @@ void add_grow(CLI::App& app, Progress& progress) {
       ->group("Images");
   add_painting_options(command, options.painting);
   add_training_options(command, options.training);
+  add_own_options(command, options.own);
   command.callback([arguments, &progress] { run_grow(*arguments, progress); });
 }
 

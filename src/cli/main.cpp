@@ -2,9 +2,12 @@
 #include <opencv2/core/utility.hpp>
 
 #include "cli/commands.h"
+#include "cli/config.h"
 #include "cli/console.h"
 #include "cli/usage.h"
+#include "cli/version.h"
 #include "core/error.h"
+#include "workspace/observer.h"
 
 namespace {
 
@@ -20,7 +23,9 @@ int main(int argc, char** argv) {
   cv::setNumThreads(0);
 
   CLI::App app("Grows an object-detection dataset where the detector is weakest.", "blindspot");
-  app.set_version_flag("--version", "blindspot " BLINDSPOT_VERSION);
+  app.set_version_flag(
+      "--version", [] { return "blindspot " BLINDSPOT_VERSION "\n" + describe_build(); },
+      "Print the version, the device and the libraries");
   app.require_subcommand(1);
   app.option_defaults()->always_capture_default();
   add_grow(app, console);
@@ -37,10 +42,20 @@ int main(int argc, char** argv) {
   add_caption(app, console);
   add_rephrase(app, console);
   add_tune(app, console);
+  add_status(app, console);
+  add_completion(app, console);
+  add_config_options(app, [&](const CLI::App& command, const std::string& config) {
+    const CLI::Option *out = command.get_option_no_throw("--out"),
+                      *preview = command.get_option_no_throw("--preview");
+    if (out != nullptr && (preview == nullptr || preview->empty()))
+      console.journal.expect(out->as<std::string>(), config);
+  });
+  workspace_observer = [&](const fs::path& folder) { console.journal.opened(folder); };
 
   try {
     app.parse(argc, argv);
     if (std::fflush(stdout) != 0) throw Error("cannot write the results: {}", std::strerror(errno));
+    console.journal.finish();
     return 0;
   } catch (const CLI::Success& request) {
     return app.exit(request);

@@ -35,7 +35,7 @@ void add_train(CLI::App& app, Progress& progress) {
     Workspace::check(arguments->options.out);
     Dataset dataset = read_dataset(arguments->data, progress);
     stop_resumably_on_interrupt();
-    const auto [id, file, summary] =
+    const auto [id, file, summary, classes] =
         train(std::move(dataset), arguments->options, *load_models(arguments->compute), progress);
     if (arguments->json) {
       fmt::print("{}", pretty({{"detector", file}, {"steps", summary.steps}, {"val_AP", summary.val_ap}}));

@@ -22,6 +22,13 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+std::string suggestion(const std::string& word, const std::vector<std::string>& known) {
+  const auto distance = [&](const std::string& name) { return edit_distance(word, name); };
+  const auto nearest = std::ranges::min_element(known, {}, distance);
+  return nearest != known.end() && distance(*nearest) <= 2 ? fmt::format("did you mean {}?", *nearest)
+                                                           : "see --help";
+}
+
 std::string explain(const CLI::App& app, const CLI::ParseError& error) {
   const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
   if (unknown.empty()) return fmt::format("{}; see --help", error.what());
@@ -33,10 +40,7 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
   for (const CLI::App* inner : command->get_subcommands(nullptr)) known.push_back(inner->get_name());
 
   const std::string word = unknown.front().substr(0, unknown.front().find('='));
-  const auto distance = [&](const std::string& name) { return edit_distance(word, name); };
-  const std::string nearest = std::ranges::min(known, {}, distance);
-  return fmt::format("{} does not take {}; {}", command->get_name(), word,
-                     distance(nearest) <= 2 ? fmt::format("did you mean {}?", nearest) : "see --help");
+  return fmt::format("{} does not take {}; {}", command->get_name(), word, suggestion(word, known));
 }
 
 }  // namespace blindspot

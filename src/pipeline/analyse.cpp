@@ -12,6 +12,7 @@ constexpr std::size_t kTrainingMapped = 64, kSyntheticMapped = 96;
 
 /// The detector for which round 1 made its images.
 const Trained& first_scorer(const Grown& grown) {
+  if (grown.yours) return grown.yours->detector;
   const auto after_v0 = std::ranges::find_if(
       grown.stages, [](const Contender& stage) { return stage.arm == kGrown && stage.round == 0; });
   return (after_v0 == grown.stages.end() ? grown.stages.front() : *after_v0).detector;

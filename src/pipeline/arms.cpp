@@ -58,7 +58,14 @@ std::vector<Course> courses(const GrowOptions& options) {
     arms.push_back({"repeat_factor", std::nullopt, rare_classes_repeated});
     arms.push_back({"unranked", options.strategy, kept_by_lot});
   }
+  // The user's command knows nothing of our recipe.
+  if (options.own.trains())
+    std::erase_if(arms, [](const Course& course) { return course.adjust != nullptr; });
   return arms;
+}
+
+long real_copies(std::size_t real, std::size_t synthetic) {
+  return std::max(1L, std::lround(1.0 * synthetic / real));
 }
 
 std::vector<Sample> mix(std::span<const Sample> real, std::span<const Candidate> candidates) {
@@ -66,7 +73,7 @@ std::vector<Sample> mix(std::span<const Sample> real, std::span<const Candidate>
   for (const Candidate& candidate : candidates) {
     if (candidate.verdict == Verdict::kept) mixed.push_back(candidate.sample);
   }
-  const long copies = std::lround(1.0 * (mixed.size() - real.size()) / real.size());
+  const long copies = real_copies(real.size(), mixed.size() - real.size());
   for (long copy = 2; copy <= copies; ++copy) {
     for (Sample sample : real) {
       sample.name = fmt::format("copy{}_{}", copy, sample.name);

@@ -28,6 +28,9 @@ struct Course {
 /// The arms of a run, in the order that they are trained and shown.
 std::vector<Course> courses(const GrowOptions& options);
 
+/// How often `mix` lists each real image.
+long real_copies(std::size_t real, std::size_t synthetic);
+
 /// The kept candidates, and each real image so many times that real ones are about half of the whole.
 /// Further copies get names of their own.
 std::vector<Sample> mix(std::span<const Sample> real, std::span<const Candidate> candidates);

@@ -15,6 +15,9 @@ struct Contender {
   double val_ap = 0;
 };
 
+/// The user's detector, if it is to steer the run while ours is trained.
+std::optional<Contender> rate_yours(const Setting& setting);
+
 /// The detector that every arm goes on from.
 Contender train_baseline(const Setting& setting);
 

@@ -3,6 +3,7 @@
 #include "pipeline/analyse.h"
 #include "pipeline/comparison.h"
 #include "pipeline/export.h"
+#include "pipeline/own_detector.h"
 #include "pipeline/painted_generator.h"
 #include "pipeline/prove.h"
 #include "pipeline/rendering.h"
@@ -19,6 +20,7 @@ namespace {
 Plan stored_plan(const Run& run, const Dataset& dataset, const GrowOptions& options) {
   const Recipe recipe = fit_recipe(options.training, dataset.train, run.models);
   Json inputs{recipe, fingerprint(dataset.train), options.steps, options.count};
+  if (options.own.trains()) inputs.push_back("untimed");
   if (options.seconds)
     inputs.push_back({*options.seconds, options.rounds, options.controls, options.strategy, options.rivals,
                       options.first_round(), options.seeds});
@@ -73,6 +75,7 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
   summary.extra.update(analyses);
   summary.notes = std::move(notes);
   if (embedder.failure()) summary.notes.push_back(*embedder.failure());
+  if (const auto note = own_note(options.own)) summary.notes.push_back(*note);
   summary.extra["plan"] = plan;
   summary.extra["plan"].erase("seconds_per_step");
   summary.extra["plan"].erase("seconds_per_painting");

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "metrics/embedding.h"
+#include "pipeline/own_options.h"
 #include "pipeline/painting_options.h"
 #include "pipeline/recipe.h"
 #include "render/condition.h"
@@ -41,6 +42,7 @@ struct GrowOptions {
   std::uint64_t seed = 0;
   RecipeOptions training;
   PaintingOptions painting;
+  OwnOptions own;
 
   int rounds = 1;
   std::optional<int> steps;       ///< Of each arm in each round.

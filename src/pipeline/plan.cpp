@@ -49,7 +49,8 @@ Plan make_plan(const Dataset& dataset, const Recipe& recipe, const GrowOptions& 
                        .train = dataset.train,
                        .steps = 1000,
                        .start = options.training.weights};
-  Plan timed{.recipe = recipe, .seconds_per_step = models.trainer()->seconds_per_step(trial, progress)};
+  Plan timed{.recipe = recipe};
+  if (!options.own.trains()) timed.seconds_per_step = models.trainer()->seconds_per_step(trial, progress);
   timed.seconds_per_painting = seconds_per_painting(dataset, options, models, progress);
   const auto plan_for = [&](double effort) {
     return with_effort(timed, effort, dataset.train.size(), options);
@@ -118,6 +119,14 @@ std::vector<std::string> describe(const Plan& plan, const Dataset& dataset, cons
                   fmt::join(arms, ", "), plan.steps),
       fmt::format("Cost:      about {} and {:.1f} GB of disk", format_duration(cost.seconds),
                   cost.bytes / 1e9)};
+  if (options.own.trains()) {
+    lines = {
+        lines.front(), fmt::format("Trainer:   {}", fmt::join(options.own.trainer, " ")),
+        fmt::format("Baseline:  {}", options.own.detector.value_or("trained on the real images").string()),
+        fmt::format("Rounds:    {}, each making {} images, keeping {}, and training {}", options.rounds,
+                    plan.made, plan.kept, fmt::join(arms, ", ")),
+        lines.back() + ", beside what your command takes"};
+  }
   std::ranges::copy(describe_painting(plan, cost, options), std::back_inserter(lines));
   return lines;
 }

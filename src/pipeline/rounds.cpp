@@ -40,13 +40,16 @@ std::vector<double> score_real(const Setting& setting, const Trained& scorer) {
 /// Each strategy's images are for its own arm's latest detector.
 void make_images(const Setting& setting, Harvester& harvester, int round, Grown& grown) {
   const GrowOptions& options = setting.options;
-  const Trained& scorer = latest(grown, kGrown).detector;
+  const auto scorer_of = [&](std::string_view arm) {
+    return grown.yours.value_or(latest(grown, arm)).detector;
+  };
+  const Trained scorer = scorer_of(kGrown);
   grown.real.push_back({round, score_real(setting, scorer)});
   grown.harvests.push_back(harvester.harvest(round == 0 ? Strategy::naive : options.strategy, round, scorer));
   if (round == 0) return;
   grown.rounds.push_back(grown.harvests.back().counts);
   for (const Strategy rival : options.rivals)
-    grown.harvests.push_back(harvester.harvest(rival, round, latest(grown, to_string(rival)).detector));
+    grown.harvests.push_back(harvester.harvest(rival, round, scorer_of(to_string(rival))));
 }
 
 Contender train_arm(const Setting& setting, const Course& course, int round, const Grown& grown) {
@@ -81,6 +84,7 @@ void choose(const GrowOptions& options, Grown& grown) {
   for (const Course& course : courses(options))
     grown.arms.push_back(best_from(grown, course.arm, best_round));
   grown.handed_back = std::ranges::max_element(grown.arms, {}, &Contender::val_ap) - grown.arms.begin();
+  if (grown.yours) grown.arms.push_back(*grown.yours);
   grown.candidates = candidates_of(grown, options.strategy, best_round);
 }
 
@@ -89,7 +93,7 @@ void choose(const GrowOptions& options, Grown& grown) {
 Grown run_rounds(const Setting& setting) {
   const GrowOptions& options = setting.options;
   Harvester harvester(setting);
-  Grown grown{.stages = {train_baseline(setting)}};
+  Grown grown{.yours = rate_yours(setting), .stages = {train_baseline(setting)}};
   for (int round = options.first_round(); round <= options.rounds; ++round) {
     make_images(setting, harvester, round, grown);
     for (const Course& course : courses(options))

@@ -19,8 +19,9 @@ struct Grown {
   std::vector<Candidate> candidates;  ///< Of the rounds that `grown` trained on.
   std::vector<Round> rounds;          ///< Of `grown`, from round 1.
 
-  std::vector<Contender> stages;  ///< The baseline, and then every arm after each round.
-  std::vector<Harvest> harvests;  ///< Of every strategy in each round.
+  std::optional<Contender> yours;  ///< If there is one, images are made for it. It is the last of `arms`.
+  std::vector<Contender> stages;   ///< The baseline, and then every arm after each round.
+  std::vector<Harvest> harvests;   ///< Of every strategy in each round.
   std::vector<RealEdgeness> real;
 };
 

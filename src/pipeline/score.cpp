@@ -1,5 +1,7 @@
 #include "pipeline/score.h"
 
+#include "roles/in_classes.h"
+
 namespace blindspot {
 namespace {
 
@@ -34,7 +36,11 @@ std::vector<Json> per_sample(const Run& run, const DetectorSource& source, const
 }
 
 DetectorSource source_of(const Run& run, const Trained& detector) {
-  return {detector.id, [&] { return run.models.detector(detector.file); }};
+  return {detector.id, [&] {
+            std::unique_ptr<Detector> opened = run.models.detector(detector.file);
+            return detector.classes.empty() ? std::move(opened)
+                                            : in_classes(std::move(opened), detector.classes);
+          }};
 }
 
 }  // namespace

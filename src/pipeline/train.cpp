@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 #include "dataset/splits.h"
+#include "roles/onnx_files.h"
 
 namespace blindspot {
 namespace {
@@ -26,8 +27,10 @@ Trained train_stage(const Run& run, TrainJob job) {
 }
 
 fs::path publish(const Workspace& workspace, const Trained& detector) {
-  fs::path path = workspace.folder() / kDetectorName;
-  write_file(path, read_file(detector.file));
+  fs::path path = workspace.folder() / (is_onnx(detector.file) ? kOnnxDetectorName : kDetectorName);
+  copy_model(detector.file, path);
+  // The folder stands for its detector, and an earlier run's would come first.
+  if (is_onnx(path)) fs::remove(workspace.folder() / kDetectorName);
   return path;
 }
 

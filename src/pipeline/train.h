@@ -10,6 +10,8 @@ struct Trained {
   std::string id;
   fs::path file;
   TrainSummary summary;
+  /// For a detector from outside, the dataset's classes, to which its own are matched by name.
+  std::vector<std::string> classes;
 };
 
 /// Does a training job, whose output is chosen here, or finds it done.

@@ -1,10 +1,8 @@
 #include "roles/detector.h"
 
-#include <fmt/ranges.h>
-
-#include "core/error.h"
 #include "core/parallel.h"
 #include "dataset/image_header.h"
+#include "roles/in_classes.h"
 
 namespace blindspot {
 namespace {
@@ -30,21 +28,13 @@ void in_chunks(std::span<const Sample> samples, Progress& progress, std::string_
 
 Predictions detect_samples(Detector& detector, std::span<const Sample> samples,
                            std::span<const std::string> classes, double min_score, Progress& progress) {
-  const int unknown = std::ssize(classes);
-  std::vector<int> labels;
-  for (const std::string& name : detector.classes())
-    labels.push_back(std::ranges::find(classes, name) - classes.begin());
-  if (std::ranges::count(labels, unknown) == std::ssize(labels)) {
-    throw Error("the detector knows {}, and the dataset has none of those classes",
-                fmt::join(detector.classes(), ", "));
-  }
-
+  const std::vector<int> labels = labels_among(detector, classes);
   Predictions predictions;
   in_chunks(samples, progress, "Detecting", [&](const auto& pictures) {
     for (const std::vector<Detection>& found : detector.detect(pictures, min_score)) {
       std::vector<Detection>& kept = predictions.emplace_back();
       for (const auto& [label, box, score] : found) {
-        if (labels[label] != unknown) kept.emplace_back(labels[label], box, score);
+        if (labels[label] >= 0) kept.emplace_back(labels[label], box, score);
       }
     }
   });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/files.h"
 #include "dataset/paths.h"
 
@@ -24,5 +26,10 @@ inline fs::path hub_file(const fs::path& onnx, std::string_view name) {
   const fs::path folder = fs::absolute(onnx).lexically_normal().parent_path();
   return (folder.filename() == "onnx" && !fs::exists(folder / name) ? folder.parent_path() : folder) / name;
 }
+
+/// Every file that makes up a model, by where it would lie if the model were copied to `copy`.
+std::map<fs::path, fs::path> files_of_model(const fs::path& model, const fs::path& copy);
+
+void copy_model(const fs::path& model, const fs::path& copy);
 
 }  // namespace blindspot

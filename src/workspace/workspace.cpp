@@ -5,6 +5,7 @@
 #include "core/disk.h"
 #include "core/error.h"
 #include "core/hash.h"
+#include "workspace/observer.h"
 
 namespace blindspot {
 namespace {
@@ -56,6 +57,7 @@ Workspace::Workspace(const fs::path& folder, const std::string& command)
   if (const std::string owner = once({"command", {}}, [&] { return command; }); owner != command) {
     throw Error("{} already holds the results of `{}`; name a new or empty folder", folder.string(), owner);
   }
+  if (workspace_observer) workspace_observer(folder_);
 }
 
 bool Workspace::has_files() const {

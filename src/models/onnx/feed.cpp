@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "dataset/image.h"
 #include "models/detector/batch.h"
+#include "models/vision/pixels.h"
 
 namespace blindspot::onnx {
 namespace {
@@ -24,20 +25,13 @@ cv::Size content_size(const Card& card, cv::Size image) {
   return {side(image.width), side(image.height)};
 }
 
-Tensor as_tensor(const cv::Mat& pixels) {
-  return torch::from_blob(pixels.data, {1, pixels.rows, pixels.cols, 3},
-                          {0, static_cast<std::int64_t>(pixels.step), 3, 1}, torch::kUInt8)
-      .permute({0, 3, 1, 2});
-}
-
 /// Each family is resized as its own code does it, since small objects' scores depend on that.
 Tensor resize(const Card& card, const cv::Mat& image, cv::Size size) {
-  if (card.layout == Layout::queries)
-    return torch::_upsample_bilinear2d_aa(as_tensor(image), {size.height, size.width}, false);
+  if (card.layout == Layout::queries) return resampled(image, size, Filter::bilinear);
   cv::Mat pixels;
   if (card.resize == Resize::fit) pixels = resized({image}, std::max(size.width, size.height)).pixels;
-  if (pixels.size() != size) cv::resize(image, pixels = cv::Mat(), size);
-  return as_tensor(pixels).clone();
+  if (pixels.size() != size || !pixels.isContinuous()) cv::resize(image, pixels = cv::Mat(), size);
+  return torch::from_blob(pixels.data, {1, size.height, size.width, 3}, torch::kUInt8).clone();
 }
 
 Tensor other_input(const Session& session, const Port& port, const Pass& pass, std::int64_t batch) {
@@ -68,16 +62,12 @@ Pass feed(const Session& session, const Card& card, const cv::Mat& image) {
   if (card.resize == Resize::letterbox) pass.content += cv::Point((pass.canvas - size) / 2);
 
   Tensor pixels = torch::full({1, 3, pass.canvas.height, pass.canvas.width}, kPaddingGrey, torch::kFloat32);
-  const Tensor bgr = resize(card, image, size);
+  const Tensor bgr = resize(card, image, size).permute({0, 3, 1, 2});
   pixels.narrow(2, pass.content.y, size.height).narrow(3, pass.content.x, size.width) =
       card.bgr ? bgr : bgr.flip(1);
   const Port& port = session.inputs[0];
-  if (c10::isFloatingType(port.type)) {
-    const auto per_channel = [](c10::ArrayRef<float> values) {
-      return torch::tensor(values).view({3, 1, 1});
-    };
-    pixels.div_(255).sub_(per_channel(card.mean)).div_(per_channel(card.deviation));
-  }
+  if (c10::isFloatingType(port.type))
+    pixels = standardiser(card.mean, card.deviation, torch::kCPU)(pixels.div_(255));
 
   // A model that insists on a batch gets copies.
   const std::int64_t batch = port.shape.size() == 4 ? std::max<std::int64_t>(port.shape[0], 1) : 1;

@@ -20,4 +20,6 @@ std::unique_ptr<Segmenter> onnx_segmenter(const fs::path& file, torch::Device de
 /// A whole detector, from padding to suppression, for images of any size.
 void write_onnx(const fs::path& file, StoredDetector detector);
 
+std::string onnx_runtime_version();
+
 }  // namespace blindspot

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "core/error.h"
+#include "models/onnx/onnx.h"
 
 namespace blindspot::onnx {
 namespace {
@@ -110,3 +111,7 @@ std::string to_string(const std::vector<Port>& ports) {
 }
 
 }  // namespace blindspot::onnx
+
+std::string blindspot::onnx_runtime_version() {
+  return Ort::GetVersionString();
+}

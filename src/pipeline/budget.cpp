@@ -5,7 +5,7 @@ namespace {
 
 /// Variety counts as a weakness with this much AP at stake, and never gets less than its least share.
 constexpr double kVarietyStake = 0.01;
-constexpr double kLeastLightVariety = 0.2, kLeastLayoutVariety = 0.5;
+constexpr double kLeastLightVariety = 0.4, kLeastLayoutVariety = 0.5;
 /// What a weakness counts for while it may be chance.
 constexpr double kUnprovenWeight = 0.25;
 constexpr double kWantedShare = 0.5;

@@ -29,7 +29,7 @@ TEST(Budget, FollowsWhatCanBeWonOnEachSide) {
   const Budget budget = share_budget(weaknesses, 100, {"car", "bus"}, {.forbidden = {Condition::fog}});
   std::vector<double> shares;
   std::ranges::transform(budget.targets, std::back_inserter(shares), &Target::share);
-  EXPECT_THAT(shares, testing::Pointwise(testing::DoubleNear(1e-12), {0.64, 0.16, 0.5, 0.0, 0.0}));
+  EXPECT_THAT(shares, testing::Pointwise(testing::DoubleNear(1e-12), {0.48, 0.12, 0.5, 0.0, 0.0}));
   EXPECT_EQ(budget.layout.front().scene.additions.at(0).label, 1);
 }
 

@@ -12,7 +12,7 @@ namespace blindspot {
 namespace {
 
 /// An arm sees in a round this many windows, or four epochs if that is more.
-constexpr double kUsualWindows = 4800;
+constexpr double kUsualWindows = 6000;
 constexpr double kUsualEpochs = 4;
 constexpr int kUsualKept = 800;
 /// More versions than this of one real image add little.

@@ -1,5 +1,7 @@
 #include "cli/language_options.h"
 
+#include "cli/tuning_options.h"
+
 namespace blindspot {
 namespace {
 
@@ -43,6 +45,10 @@ void add_language_options(CLI::App& command, GrowOptions& options) {
       .add_option("--rephraser", options.rephraser,
                   "The language model's Hugging Face id or folder, or a chat server's URL")
       ->group(kGroup);
+  command
+      .add_option("--captioner", options.captioner,
+                  "A model that writes its captions from the images, in place of the labels")
+      ->group(kGroup);
   command.add_option("--domain", options.domain, "What the images are of, in a few words")->group(kGroup);
   command.add_option("--template", options.instruction, "Its instruction: rewrite, manual or your own file")
       ->group(kGroup);
@@ -64,6 +70,8 @@ void add_language_options(CLI::App& command, GrowOptions& options) {
                   "Labelled images for it to practise on, in place of a held-out part of the training images")
       ->type_name("DATA")
       ->group(kGroup);
+  for (CLI::Option* option : add_shape_options(command, "--dpo-", options.tuning.shape)) option->group("DPO");
+  for (CLI::Option* option : add_schedule_options(command, "--dpo-", options.tuning)) option->group("DPO");
 }
 
 }  // namespace blindspot

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/json.h"
 #include "core/random.h"
+#include "text/templates.h"
 
 namespace blindspot {
 namespace {
@@ -14,6 +15,7 @@ struct Arguments {
   std::string condition;
   RephraserArguments rephraser;
   RewriteOptions options;
+  std::optional<std::string> list;
   std::uint64_t seed = 0;
   bool json = false;
 };
@@ -31,9 +33,15 @@ void run(const Arguments& arguments, Progress& progress) {
     requests.push_back({caption, condition, derive_seed(arguments.seed, "rephrase", requests.size())});
   }
 
+  RewriteOptions drawing = arguments.options;
+  if (arguments.list) {
+    drawing.list_instruction = fill_instruction(Template(*arguments.list), arguments.rephraser.domain,
+                                                options.classes, drawing.count);
+  }
+
   const Rewrites rewrites = load_models(arguments.rephraser.compute)
                                 ->rephraser(options, progress)
-                                ->rewrite(requests, arguments.rephraser.adapter, arguments.options, progress);
+                                ->rewrite(requests, arguments.rephraser.adapter, drawing, progress);
   if (rewrites.invalid == rewrites.drawn) {
     throw Error("none of the {} rewrites drawn was valid; leave out --free, or use a larger model",
                 rewrites.drawn);
@@ -80,6 +88,11 @@ void add_rephrase(CLI::App& app, Progress& progress) {
       ->check(CLI::Range(0.01, 1.0));
   command->add_option("--seed", arguments->seed, "The same seed gives the same rewrites");
   add_rephraser_options(*command, arguments->rephraser);
+  command
+      ->add_option(
+          "--list", arguments->list,
+          "Ask for all of a caption's rewrites in one answer, by this template: candidates or your own file")
+      ->needs("--free");
   command->add_flag("--json", arguments->json, "Print a list of {caption, prompt, condition, rewrites}");
   command->callback([arguments, &progress] { run(*arguments, progress); });
 }

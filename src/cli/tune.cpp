@@ -2,6 +2,7 @@
 #include "cli/models.h"
 #include "cli/rephraser_options.h"
 #include "cli/tune_generator.h"
+#include "cli/tuning_options.h"
 #include "core/error.h"
 #include "core/json.h"
 #include "core/random.h"
@@ -54,19 +55,6 @@ void run(const Arguments& arguments, Progress& progress) {
   }
 }
 
-/// These shape a new adapter, so they exclude --adapter.
-void add_shape_options(CLI::App& command, AdapterShape& shape) {
-  for (CLI::Option* option :
-       {command.add_option("--rank", shape.rank, "LoRA's rank")->check(CLI::Range(1, 1024)),
-        command.add_option("--alpha", shape.alpha, "LoRA's alpha")->check(CLI::PositiveNumber),
-        command.add_option("--layers", shape.layers, "How many of the last layers to tune")
-            ->check(CLI::Range(1, 1024)),
-        command.add_option("--projections", shape.projections, "Which matrices of a layer to tune")
-            ->delimiter(',')}) {
-    option->excludes("--adapter");
-  }
-}
-
 }  // namespace
 
 void add_tune(CLI::App& app, Progress& progress) {
@@ -85,17 +73,9 @@ void add_tune(CLI::App& app, Progress& progress) {
       ->excludes(pairs);
   command->add_option("--out", arguments->out, "A new folder for the adapter")->required();
   add_rephraser_options(*command, arguments->rephraser);
-  add_shape_options(*command, options.shape);
-  command->add_option("--epochs", options.epochs, "Passes over the pairs or captions")
-      ->check(CLI::Range(1, 100000));
-  command->add_option("--batch", options.batch, "In a step: by default 8 pairs or 4 captions")
-      ->check(CLI::Range(1, 4096));
-  command
-      ->add_option("--learning-rate", options.learning_rate,
-                   "Falls to zero from here: by default 0.001, or 0.004 to warm up")
-      ->check(CLI::PositiveNumber);
-  command->add_option("--beta", options.beta, "DPO's beta: higher stays closer to the start")
-      ->check(CLI::PositiveNumber);
+  // These shape a new adapter.
+  for (CLI::Option* option : add_shape_options(*command, "--", options.shape)) option->excludes("--adapter");
+  add_schedule_options(*command, "--", options);
   command->add_option("--seed", options.seed, "The same seed gives the same adapter");
   command->add_flag("--json", arguments->json, "Print {adapter, steps, losses}");
   command->callback([arguments, &progress] { run(*arguments, progress); });

@@ -121,6 +121,19 @@ struct FakeModels : NoModels {
     return std::make_unique<TwoWordRephraser>();
   }
 
+  struct CountingCaptioner : Captioner {
+    explicit CountingCaptioner(std::size_t& count) : count(count) {}
+    std::vector<std::string> caption(std::span<const cv::Mat> images, const std::string&) override {
+      count += images.size();
+      return {images.size(), "Two\nblobs."};
+    }
+    std::size_t& count;
+  };
+  std::unique_ptr<Captioner> captioner(const std::string&, Progress&) override {
+    return std::make_unique<CountingCaptioner>(captioned);
+  }
+
+  std::size_t captioned = 0;
   bool has_rephraser = true;
   std::unique_ptr<ImageEmbedder> image_embedder(const std::string& name, Progress& progress) override {
     return can_embed ? std::make_unique<ColourEmbedder>() : NoModels::image_embedder(name, progress);
@@ -447,6 +460,23 @@ TEST_F(Grow, NeedsTheRephraserAtOnceAndThenOnlyForWhatIsMissing) {
   const Json first = run();
   models.has_rephraser = false;
   EXPECT_EQ(Json(run()), first);
+}
+
+TEST_F(Grow, ACaptionerSeesEachImageOnce) {
+  options.strategy = Strategy::automatic;
+  options.captioner = "any";
+  options.rounds = 2;
+  run();
+  const std::size_t captioned = models.captioned;
+  EXPECT_THAT(captioned, testing::AllOf(testing::Gt(0), testing::Le(data.train.size())));
+  run();
+  EXPECT_EQ(models.captioned, captioned);
+
+  std::string pairs;
+  for (const auto& file : fs::recursive_directory_iterator(options.out / "work/adapter")) {
+    if (file.path().filename() == "pairs.jsonl") pairs += read_file(file);
+  }
+  EXPECT_THAT(pairs, testing::HasSubstr("Two blobs. Add night."));
 }
 
 TEST_F(Grow, AGivenTrainRIsNeverTrainedOnAndHoldsNoHeldOutImage) {

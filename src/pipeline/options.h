@@ -64,6 +64,7 @@ struct GrowOptions {
   std::string domain;  ///< What the images are of, for the rephraser.
   std::optional<std::string> captioner;
   Reward reward = Reward::learnable;
+  TuneOptions tuning;  ///< Of DPO, but for its seed.
   std::optional<fs::path> train_r;
 
   std::optional<fs::path> unlabelled;  ///< Real images or videos.

@@ -29,8 +29,8 @@ ItemKey model_key(const RephraserOptions& options) {
 
 }  // namespace
 
-StoredRephraser::StoredRephraser(const Run& run, RephraserOptions options, std::uint64_t seed)
-    : run_(run), options_(std::move(options)), seed_(seed) {
+StoredRephraser::StoredRephraser(const Run& run, RephraserOptions options, TuneOptions tuning)
+    : run_(run), options_(std::move(options)), tuning_(std::move(tuning)) {
   fingerprint_ = run.workspace.once(model_key(options_), [&] { return load()->fingerprint(); });
 }
 
@@ -82,22 +82,25 @@ Rewrites StoredRephraser::rewrite(std::span<const RewriteRequest> requests, cons
 
 StoredRephraser::Adapter StoredRephraser::warm_up(std::span<const RewriteRequest> requests) {
   return learn({fingerprint_, to_items(requests)}, [&](const fs::path& out) {
-    model().warm_up(requests, std::nullopt, out, {.seed = seed_}, run_.progress);
+    model().warm_up(requests, std::nullopt, out, {.shape = tuning_.shape, .seed = tuning_.seed},
+                    run_.progress);
   });
 }
 
 StoredRephraser::Adapter StoredRephraser::tune(std::span<const PreferencePair> pairs, const Adapter& from) {
   Json items = Json::array();
   for (const PreferencePair& pair : pairs) items.push_back({pair.message, pair.chosen, pair.rejected});
-  return learn({from.id, items}, [&](const fs::path& out) {
-    model().tune(pairs, from.folder, out, {.seed = seed_}, run_.progress);
-    write_pairs(out / "pairs.jsonl", pairs);
-  });
+  return learn({from.id, tuning_.epochs, tuning_.batch, tuning_.learning_rate, tuning_.beta, items},
+               [&](const fs::path& out) {
+                 model().tune(pairs, from.folder, out, tuning_, run_.progress);
+                 write_pairs(out / "pairs.jsonl", pairs);
+               });
 }
 
 StoredRephraser::Adapter StoredRephraser::learn(
     const Json& inputs, const std::function<void(const fs::path&)>& write_adapter) const {
-  const ItemKey key("adapter", {seed_, inputs});
+  const auto& [rank, alpha, layers, projections] = tuning_.shape;
+  const ItemKey key("adapter", {tuning_.seed, rank, alpha, layers, projections, inputs});
   const fs::path folder = run_.workspace.file(key, "");
   run_.workspace.once(key, folder, [&] {
     fs::remove_all(folder);

@@ -14,7 +14,7 @@ class StoredRephraser {
   };
 
   /// A workspace that does not know the model yet tries it now, so that a run fails before its long work.
-  StoredRephraser(const Run& run, RephraserOptions options, std::uint64_t seed);
+  StoredRephraser(const Run& run, RephraserOptions options, TuneOptions tuning);
 
   Adapter no_adapter() const { return {fingerprint_}; }
   Adapter warm_up(std::span<const RewriteRequest> requests);
@@ -32,7 +32,7 @@ class StoredRephraser {
 
   const Run& run_;
   RephraserOptions options_;
-  std::uint64_t seed_;
+  TuneOptions tuning_;  ///< Of DPO. The warm-up takes its shape and seed.
   std::string fingerprint_;
   std::unique_ptr<Rephraser> model_;
 };

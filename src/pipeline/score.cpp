@@ -1,38 +1,21 @@
 #include "pipeline/score.h"
 
+#include "pipeline/per_sample.h"
 #include "roles/in_classes.h"
 
 namespace blindspot {
 namespace {
 
-/// An item for each sample, from `compute(detector, samples)` for those that have none yet. They are stored a
-/// few at a time, and the detector is loaded only if there are any.
+/// An item for each sample, from `compute(detector, samples)` for those that have none yet. The detector is
+/// loaded only if there are any.
 template <typename Compute>
 std::vector<Json> per_sample(const Run& run, const DetectorSource& source, const std::string& kind,
-                             std::string_view task, std::span<const Sample> samples, Compute compute) {
-  constexpr std::size_t kStoredTogether = 32;
-  const auto key_of = [&](std::size_t i) { return ItemKey(kind, {source.id, samples[i].digest}); };
-  std::vector<Json> items(samples.size());
-  std::vector<std::size_t> missing;
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    if (auto stored = run.workspace.find(key_of(i))) {
-      items[i] = *std::move(stored);
-    } else {
-      missing.push_back(i);
-    }
-  }
-
-  const std::unique_ptr<Detector> detector = missing.empty() ? nullptr : source.open();
-  for (std::size_t first = 0; first < missing.size(); first += kStoredTogether) {
-    const auto indices = std::span(missing).subspan(first, std::min(kStoredTogether, missing.size() - first));
-    std::vector<Sample> some;
-    for (const std::size_t i : indices) some.push_back(samples[i]);
-    const Json results = compute(*detector, some);
-    for (std::size_t n = 0; n < indices.size(); ++n)
-      run.workspace.store(key_of(indices[n]), items[indices[n]] = results[n]);
-    run.progress.advance(task, first + indices.size(), missing.size());
-  }
-  return items;
+                             const std::string& task, std::span<const Sample> samples, Compute compute) {
+  std::unique_ptr<Detector> detector;
+  return items_per_sample(run, {kind, source.id, task}, samples, [&](std::span<const Sample> some) -> Json {
+    if (!detector) detector = source.open();
+    return compute(*detector, some);
+  });
 }
 
 DetectorSource source_of(const Run& run, const Trained& detector) {

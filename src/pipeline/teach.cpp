@@ -25,6 +25,12 @@ RephraserOptions rephraser_options(const Setting& setting) {
   return chosen;
 }
 
+TuneOptions tuning_options(const GrowOptions& options) {
+  TuneOptions tuning = options.tuning;
+  tuning.seed = derive_seed(options.seed, "rephraser");
+  return tuning;
+}
+
 /// Gives each request that got no valid rewrite an empty one, which leaves its order as it was.
 Rewrites one_each(Rewrites rewrites) {
   for (std::vector<std::string>& prompts : rewrites.prompts) prompts.resize(1);
@@ -49,15 +55,23 @@ Order reworded(Order order, const std::string& rewrite, const std::vector<std::s
 Teacher::Teacher(const Setting& setting)
     : setting_(setting),
       captions_(setting),
-      rephraser_(setting.run, rephraser_options(setting), derive_seed(setting.options.seed, "rephraser")) {}
+      rephraser_(setting.run, rephraser_options(setting), tuning_options(setting.options)) {}
 
 void Teacher::practise(const Budget& budget) {
   const auto& [run, material, plan, makers, options, classes] = setting_;
   practice_ = write_orders(budget, material.unseen, classes, makers.conditions.suitable, practice_count(plan),
                            derive_seed(options.seed, "practice"));
   const std::vector<RewriteRequest> requests = captions_.requests_for(practice_);
-  untuned_ = rephraser_.warm_up(std::span(requests).first(std::min(kWarmUpCaptions, requests.size())));
-  attempts_ = rephraser_.rewrite(requests, untuned_, {.count = kRewritesPerCaption});
+  RewriteOptions drawing{.count = kRewritesPerCaption};
+  if (options.free_words) {
+    // A model that can follow an instruction needs no warm-up, which would teach it the renderer's phrases.
+    untuned_ = rephraser_.no_adapter();
+    drawing.list_instruction =
+        fill_instruction(Template("candidates"), options.domain, classes, drawing.count);
+  } else {
+    untuned_ = rephraser_.warm_up(std::span(requests).first(std::min(kWarmUpCaptions, requests.size())));
+  }
+  attempts_ = rephraser_.rewrite(requests, untuned_, drawing);
   if (options.painting.is_on()) rephraser_.unload();
 }
 

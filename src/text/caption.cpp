@@ -7,6 +7,7 @@
 #include "core/parallel.h"
 #include "dataset/image.h"
 #include "dataset/plural.h"
+#include "roles/perception.h"
 #include "text/templates.h"
 
 namespace blindspot {
@@ -14,6 +15,8 @@ namespace {
 
 constexpr std::size_t kMaxNamedClasses = 4;
 constexpr int kMeasuredSide = 128;
+constexpr int kShownSide = 1024;
+constexpr std::size_t kShownTogether = 16;
 
 /// The most frequent classes first.
 std::string count_in_words(const std::vector<Object>& objects, const std::vector<std::string>& classes) {
@@ -90,6 +93,20 @@ std::vector<std::string> caption_samples(std::span<const Sample> samples,
                                  {"place", place_in_words(picture.objects, picture.pixels.size())},
                                  {"light", light_in_words(picture.pixels)}});
   });
+  return captions;
+}
+
+std::vector<std::string> describe_samples(Captioner& captioner, std::span<const Sample> samples,
+                                          const std::string& question, Progress& progress) {
+  std::vector<std::string> captions;
+  for (std::size_t first = 0; first < samples.size(); first += kShownTogether) {
+    std::vector<cv::Mat> images(std::min(kShownTogether, samples.size() - first));
+    parallel_for(images.size(),
+                 [&](std::size_t i) { images[i] = load_picture(samples[first + i], kShownSide).pixels; });
+    for (const std::string& answer : captioner.caption(images, question))
+      captions.push_back(one_line(answer));
+    progress.advance("Captioning", captions.size(), samples.size());
+  }
   return captions;
 }
 

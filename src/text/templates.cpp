@@ -17,6 +17,14 @@ constexpr std::size_t kMaxListedClasses = 20;
 
 const std::map<std::string, std::string_view> kBuiltIn = {
     {
+        "candidates",
+#include "embedded/candidates.txt.inc"
+    },
+    {
+        "describe",
+#include "embedded/describe.txt.inc"
+    },
+    {
         "caption",
 #include "embedded/caption.txt.inc"
     },
@@ -48,18 +56,22 @@ Template::Template(const std::string& name_or_file) : name_(name_or_file) {
 
 std::string Template::fill(const Json& values) const {
   try {
-    const std::string text = render_(values);
-    return fmt::to_string(fmt::join(pieces_of(text, " \t\r\n"), " "));
+    return one_line(render_(values));
   } catch (const inja::InjaError& error) {
     throw Error("{}:{}: {}", name_, error.location.line, error.message);
   }
 }
 
 std::string fill_instruction(const Template& instruction, const std::string& domain,
-                             std::span<const std::string> classes) {
+                             std::span<const std::string> classes, int count) {
   std::vector<std::string> names;
   std::ranges::transform(classes | std::views::take(kMaxListedClasses), std::back_inserter(names), plural);
-  return instruction.fill({{"domain", domain}, {"classes", fmt::to_string(fmt::join(names, ", "))}});
+  return instruction.fill(
+      {{"domain", domain}, {"classes", fmt::to_string(fmt::join(names, ", "))}, {"count", count}});
+}
+
+std::string one_line(std::string_view text) {
+  return fmt::to_string(fmt::join(pieces_of(text, " \t\r\n"), " "));
 }
 
 }  // namespace blindspot

@@ -11,7 +11,7 @@ namespace blindspot {
 /// Text with gaps, in Inja's syntax. Any thread may fill it.
 class Template {
  public:
-  /// The compiled-in "caption", "manual" or "rewrite" of templates/, or else a file's path.
+  /// The name of a compiled-in file of templates/, such as "rewrite", or else a file's path.
   explicit Template(const std::string& name_or_file);
 
   /// The text on one line, with single spaces.
@@ -22,8 +22,12 @@ class Template {
   std::function<std::string(const Json&)> render_;
 };
 
-/// A rephraser's instruction, from a template that may use `domain` and `classes`.
+/// A model's instruction, from a template that may use `domain`, `classes` and `count`: how many rewrites one
+/// answer is to hold.
 std::string fill_instruction(const Template& instruction, const std::string& domain,
-                             std::span<const std::string> classes);
+                             std::span<const std::string> classes, int count = 1);
+
+/// The words of `text`, with one space between each two.
+std::string one_line(std::string_view text);
 
 }  // namespace blindspot

@@ -6,6 +6,7 @@
 #include "text/caption.h"
 #include "text/chat.h"
 #include "text/grammar.h"
+#include "text/numbered.h"
 #include "text/pairs.h"
 #include "text/templates.h"
 
@@ -87,6 +88,13 @@ TEST(Templates, AreFilledWithTextThatStaysText) {
   write_file(folder / "own.txt", "About\r\n{{ domian }}");
   EXPECT_THAT([&] { fill_instruction(Template(folder / "own.txt"), "", classes); },
               FailsNaming("own.txt:2: variable 'domian'"));
+}
+
+TEST(NumberedItems, LeaveOutChatterRepeatsAndWhatWasNotAskedFor) {
+  EXPECT_THAT(numbered_items("Sure!\r\n[1] Rain.\r\n\r\n [2]Fog.\n[3] Rain.\n[4] Snow.\nHope that helps!", 3),
+              testing::ElementsAre("Rain.", "Fog."));
+  EXPECT_THAT(numbered_items("Rain. Fog.", 2), testing::IsEmpty());
+  EXPECT_THAT(fill_instruction(Template("candidates"), "", {}, 3), testing::HasSubstr("from [1] to [3]"));
 }
 
 TEST(Captions, TellLabelsAndLight) {

@@ -5,12 +5,13 @@
 #include "core/error.h"
 #include "dataset/text.h"
 #include "remote/hub.h"
+#include "text/numbered.h"
 
 namespace blindspot {
 namespace {
 
 /// Raise it when the same model and seed come to give other words.
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 constexpr std::size_t kMaxTextTokens = 1024;
 constexpr std::size_t kMaxFreeTokens = 128;
 constexpr std::size_t kDraftsInBatch = 160;
@@ -43,6 +44,13 @@ Tokens NativeRephraser::prompt(const std::string& instruction, const std::string
                       message);
 }
 
+nn::Rule NativeRephraser::until_end_of_turn(std::size_t most_tokens) const {
+  return [most_tokens, end = chat_.end_of_turn()](const Tokens& answer) -> std::optional<Tokens> {
+    if (answer.size() == most_tokens || (!answer.empty() && answer.back() == end)) return std::nullopt;
+    return Tokens();
+  };
+}
+
 nn::Draft NativeRephraser::draft(const RewriteRequest& request, std::uint64_t seed) const {
   const Grammar& grammar = wording_.grammar(request.condition);
   const nn::Rule held = [&grammar](const Tokens& answer) -> std::optional<Tokens> {
@@ -50,52 +58,74 @@ nn::Draft NativeRephraser::draft(const RewriteRequest& request, std::uint64_t se
     if (next.empty()) return std::nullopt;
     return next;
   };
-  const nn::Rule free = [end = chat_.end_of_turn()](const Tokens& answer) -> std::optional<Tokens> {
-    if (answer.size() == kMaxFreeTokens || (!answer.empty() && answer.back() == end)) return std::nullopt;
-    return Tokens();
-  };
-  return {.prompt = prompt("", rewrite_message(request)), .rule = options_.free ? free : held, .seed = seed};
+  return {.prompt = prompt("", rewrite_message(request)),
+          .rule = options_.free ? until_end_of_turn(kMaxFreeTokens) : held,
+          .seed = seed};
 }
 
-std::optional<std::string> NativeRephraser::accept(const Tokens& answer,
-                                                   const RewriteRequest& request) const {
-  if (options_.free && answer.back() != chat_.end_of_turn()) return std::nullopt;
-  std::string text(trimmed(tokenizer_.decode(answer)));
-  if (!wording_.valid(text, request.condition)) return std::nullopt;
-  return text;
+std::string NativeRephraser::text_of(const Tokens& answer) const {
+  if (options_.free && answer.back() != chat_.end_of_turn()) return "";
+  return std::string(trimmed(tokenizer_.decode(answer)));
+}
+
+Rewrites NativeRephraser::write_lists(nn::Sampler& sampler, std::span<const RewriteRequest> requests,
+                                      const RewriteOptions& options, Progress& progress) const {
+  const std::size_t together = std::max<std::size_t>(1, kDraftsInBatch / options.count);
+  const std::size_t wanted = requests.size() * options.count;
+  Rewrites result = {.drawn = wanted, .invalid = wanted};
+  for (std::size_t first = 0; first < requests.size(); first += together) {
+    const auto batch = requests.subspan(first, std::min(together, requests.size() - first));
+    std::vector<nn::Draft> drafts;
+    for (const RewriteRequest& request : batch) {
+      drafts.push_back({.prompt = prompt(options.list_instruction, rewrite_message(request)),
+                        .rule = until_end_of_turn(kMaxFreeTokens * options.count),
+                        .seed = derive_seed(request.seed, "list")});
+    }
+    const std::vector<Tokens> answers = sampler.write(drafts);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      auto& items = result.prompts.emplace_back(numbered_items(text_of(answers[i]), options.count));
+      std::erase_if(items,
+                    [&](const std::string& item) { return !wording_.valid(item, batch[i].condition); });
+      result.invalid -= items.size();
+    }
+    progress.advance("Writing lists", result.prompts.size(), requests.size());
+  }
+  return result;
 }
 
 Rewrites NativeRephraser::rewrite(std::span<const RewriteRequest> requests, const AdapterFolder& adapter,
                                   const RewriteOptions& options, Progress& progress) const {
   const nn::Adapter updates = adapter ? read_adapter(*adapter, decoder()) : nn::Adapter();
   nn::Sampler sampler(decoder(), updates, {.temperature = options.temperature, .top_p = options.top_p});
+  Rewrites result = options_.free && !options.list_instruction.empty()
+                        ? write_lists(sampler, requests, options, progress)
+                        : Rewrites{.prompts = std::vector<std::vector<std::string>>(requests.size())};
 
-  // Rewrite i of request r is at r × count + i.
-  std::vector<std::optional<std::string>> texts(requests.size() * options.count);
-  std::vector<std::size_t> missing(texts.size());
-  std::iota(missing.begin(), missing.end(), 0);
-  Rewrites result = {.prompts = std::vector<std::vector<std::string>>(requests.size())};
+  // What is still missing is drawn one rewrite at a time.
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    std::vector<std::pair<std::size_t, int>> missing;  // A request, and the number of its rewrite.
+    for (std::size_t r = 0; r < requests.size(); ++r) {
+      for (int i = result.prompts[r].size(); i < options.count; ++i) missing.emplace_back(r, i);
+    }
+    result.drawn += missing.size();
     for (std::size_t first = 0; first < missing.size(); first += kDraftsInBatch) {
-      progress.advance("Rephrasing", first, missing.size());
       const auto batch = std::span(missing).subspan(first, std::min(kDraftsInBatch, missing.size() - first));
       std::vector<nn::Draft> drafts;
-      for (const std::size_t index : batch) {
-        const RewriteRequest& request = requests[index / options.count];
-        drafts.push_back(draft(
-            request, derive_seed(request.seed, "rewrite", index % options.count * kAttempts + attempt)));
-      }
+      for (const auto& [r, i] : batch)
+        drafts.push_back(
+            draft(requests[r], derive_seed(requests[r].seed, "rewrite", i * kAttempts + attempt)));
       const std::vector<Tokens> answers = sampler.write(drafts);
-      for (std::size_t i = 0; i < batch.size(); ++i)
-        texts[batch[i]] = accept(answers[i], requests[batch[i] / options.count]);
+      for (std::size_t n = 0; n < batch.size(); ++n) {
+        const std::size_t r = batch[n].first;
+        std::string text = text_of(answers[n]);
+        if (wording_.valid(text, requests[r].condition)) {
+          result.prompts[r].push_back(std::move(text));
+        } else {
+          ++result.invalid;
+        }
+      }
+      progress.advance("Rephrasing", first + batch.size(), missing.size());
     }
-    progress.advance("Rephrasing", missing.size(), missing.size());
-    result.drawn += missing.size();
-    std::erase_if(missing, [&](std::size_t index) { return texts[index].has_value(); });
-    result.invalid += missing.size();
-  }
-  for (std::size_t index = 0; index < texts.size(); ++index) {
-    if (texts[index]) result.prompts[index / options.count].push_back(*texts[index]);
   }
   return result;
 }

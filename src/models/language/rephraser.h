@@ -30,9 +30,13 @@ class NativeRephraser : public Rephraser {
 
  private:
   Tokens prompt(const std::string& instruction, const std::string& message) const;
+  nn::Rule until_end_of_turn(std::size_t most_tokens) const;
   nn::Draft draft(const RewriteRequest& request, std::uint64_t seed) const;
-  /// The text of what the sampler wrote, if it is whole and valid.
-  std::optional<std::string> accept(const Tokens& answer, const RewriteRequest& request) const;
+  /// The text of what the sampler wrote; empty if it was cut off.
+  std::string text_of(const Tokens& answer) const;
+  /// The valid items of one numbered list for each request.
+  Rewrites write_lists(nn::Sampler& sampler, std::span<const RewriteRequest> requests,
+                       const RewriteOptions& options, Progress& progress) const;
   std::optional<nn::Answer> held_answer(const std::string& text, const std::string& condition) const;
   nn::Answer free_answer(const std::string& text) const;
   TuneSummary train(std::vector<nn::Example> examples, std::optional<double> dpo_beta,

@@ -80,11 +80,9 @@ Slot skippable(Slot slot, double odds) {
 
 Wording::Wording(const RephraserOptions& options, const Tokenizer& tokenizer) : classes_(options.classes) {
   for (const std::string& name : options.conditions) allowed_.insert(condition_called(name));
-  const Slot further = skippable(condition_phrases(allowed_, ", "), 2);
   std::vector<Slot> slots = {{},
-                             further,
-                             further,
-                             skippable(addition_phrases(classes_), 2),
+                             skippable(condition_phrases(allowed_, ", "), 1.5),
+                             skippable(addition_phrases(classes_), 1.5),
                              skippable(whereabouts({" far away", " close up"}), 0.5),
                              skippable(whereabouts({" on the left", " on the right", " at the top",
                                                     " at the bottom", " in the centre"}),

@@ -12,7 +12,7 @@
 
 namespace blindspot {
 
-/// What a rewrite may say, in words that the renderer reads: a main condition and its strength, up to two
+/// What a rewrite may say, in words that the renderer reads: a main condition and its strength, perhaps one
 /// more, and perhaps more objects of a class. "Heavy rain, very dim light, two more buses far away."
 class Wording {
  public:

@@ -51,7 +51,7 @@ struct GrowOptions {
   Controls controls = Controls::real_only;
   Selection selection = Selection::random;  ///< No ranking has beaten it yet: see docs/results.md.
 
-  Strategy strategy = Strategy::manual;  ///< Of the arm `grown`.
+  Strategy strategy = Strategy::automatic;  ///< Of the arm `grown`.
   std::set<Strategy> rivals;             ///< Other strategies, each with an arm of its name.
   /// Whether a round of naive images, which all strategies share, comes before round 1. Unless set, it does
   /// when there are rivals.

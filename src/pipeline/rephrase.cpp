@@ -8,6 +8,7 @@ namespace blindspot {
 namespace {
 
 constexpr std::size_t kRewritesStoredTogether = 160;
+constexpr int kWarmUpEpochs = 4;
 
 Json to_items(std::span<const RewriteRequest> requests) {
   Json items = Json::array();
@@ -82,7 +83,7 @@ Rewrites StoredRephraser::rewrite(std::span<const RewriteRequest> requests, cons
 
 StoredRephraser::Adapter StoredRephraser::warm_up(std::span<const RewriteRequest> requests) {
   return learn({fingerprint_, to_items(requests)}, [&](const fs::path& out) {
-    model().warm_up(requests, std::nullopt, out, {.shape = tuning_.shape, .seed = tuning_.seed},
+    model().warm_up(requests, std::nullopt, out, {.shape = tuning_.shape, .epochs = kWarmUpEpochs, .seed = tuning_.seed},
                     run_.progress);
   });
 }

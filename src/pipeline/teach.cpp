@@ -9,6 +9,14 @@ namespace {
 
 constexpr std::size_t kWarmUpCaptions = 48;
 
+/// Another time of day, weather or lens always raises the loss. Left to the model, one of them would take over
+/// the mix that validation asked for.
+const std::set kSetByValidation{Condition::night, Condition::dusk, Condition::rain,   Condition::wet_road,
+                                Condition::fog,   Condition::snow, Condition::fisheye};
+
+/// Under this reward the pairs agree so well that the usual beta would leave little but the strongest words.
+constexpr double kLearnableBeta = 2.5;
+
 RephraserOptions rephraser_options(const Setting& setting) {
   const GrowOptions& options = setting.options;
   const ConditionChoice& conditions = setting.makers.conditions;
@@ -18,9 +26,7 @@ RephraserOptions rephraser_options(const Setting& setting) {
       .free = options.free_words};
   if (!conditions.forbidden.contains(Condition::crowded)) chosen.classes = setting.classes;
   for (const Condition condition : conditions.suitable) {
-    // Darkness always raises the loss. Left to the model, it would take over the mix that validation set.
-    if (condition != Condition::night && condition != Condition::dusk)
-      chosen.conditions.emplace_back(to_string(condition));
+    if (!kSetByValidation.contains(condition)) chosen.conditions.emplace_back(to_string(condition));
   }
   return chosen;
 }
@@ -28,6 +34,7 @@ RephraserOptions rephraser_options(const Setting& setting) {
 TuneOptions tuning_options(const GrowOptions& options) {
   TuneOptions tuning = options.tuning;
   tuning.seed = derive_seed(options.seed, "rephraser");
+  if (!tuning.beta && options.reward == Reward::learnable) tuning.beta = kLearnableBeta;
   return tuning;
 }
 

@@ -76,8 +76,8 @@ struct TuneOptions {
   std::optional<int> batch;             ///< In a step: 4 captions or 8 pairs, unless set.
   std::optional<double> learning_rate;  ///< 0.004 for the warm-up and 0.001 for DPO, unless set.
   /// DPO's: the higher, the closer the result stays to where it started. The usual 0.1 suits long, free
-  /// answers; over a few choices, it lets chance in the pairs wipe out the others.
-  double beta = 1;
+  /// answers; over a few choices, it lets chance in the pairs wipe out the others. 1 unless set.
+  std::optional<double> beta;
   std::uint64_t seed = 0;
 };
 

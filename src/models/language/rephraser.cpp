@@ -178,7 +178,7 @@ TuneSummary NativeRephraser::tune(std::span<const PreferencePair> pairs, const A
         "{} of {} pairs use other words than these classes and conditions allow, and are scored as free text",
         outside, pairs.size()));
   }
-  return train(std::move(examples), options.beta, from, out, options, progress);
+  return train(std::move(examples), options.beta.value_or(1), from, out, options, progress);
 }
 
 TuneSummary NativeRephraser::train(std::vector<nn::Example> examples, std::optional<double> dpo_beta,

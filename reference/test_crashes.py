@@ -13,7 +13,8 @@ from bench.harness import blindspot as command
 @pytest.fixture(scope="module")
 def grow(shapes):
     """The smallest run that goes through every stage, with no download."""
-    return ["grow", shapes, *"--model yolo11n --size 64 --batch 2 --steps 4 --count 24 --threads 1".split()]
+    flags = "--model yolo11n --size 64 --batch 2 --steps 4 --count 24 --strategy manual --threads 1"
+    return ["grow", shapes, *flags.split()]
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 
 /// The smallest run that goes through every stage, with no download.
 constexpr std::string_view kSmallGrow =
-    "grow data --model yolo11n --size 96 --steps 6 --count 24 --embedder none --threads 1";
+    "grow data --model yolo11n --size 96 --steps 6 --count 24 --embedder none --strategy manual --threads 1";
 
 /// Runs the executable as a user would, in a folder that holds the demo's dataset as `data`.
 class Commands : public testing::Test {
@@ -84,6 +84,13 @@ TEST_F(Commands, OfflineWithNothingCachedSaysWhatToFetch) {
   const Result result = run("grow data --out run", "HF_HUB_OFFLINE=1 HF_HUB_CACHE=cache");
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.err, HasSubstr("timm/resnet18.a1_in1k/resolve/main/model.safetensors"));
+
+  const Result unworded =
+      run("grow data --out run --model yolo11n --size 96", "HF_HUB_OFFLINE=1 HF_HUB_CACHE=cache");
+  EXPECT_EQ(unworded.status, 1);
+  EXPECT_THAT(unworded.err, testing::AllOf(HasSubstr("SmolLM2-135M-Instruct/resolve/main/"),
+                                           HasSubstr("--strategy manual")));
+  EXPECT_FALSE(fs::exists(folder / "run/work"));
 }
 
 TEST_F(Commands, PreviewWritesASheetAndTrainsNothing) {

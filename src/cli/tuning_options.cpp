@@ -23,7 +23,9 @@ std::vector<CLI::Option*> add_schedule_options(CLI::App& command, const std::str
               .add_option(prefix + "learning-rate", options.learning_rate,
                           "Falls to zero from here: by default 0.001, or 0.004 to warm up")
               ->check(CLI::PositiveNumber),
-          command.add_option(prefix + "beta", options.beta, "Higher stays closer to the start: by default 1, or 2.5 for the learnable reward")
+          command
+              .add_option(prefix + "beta", options.beta,
+                          "Higher stays closer to the start: by default 1, or 2.5 for the learnable reward")
               ->check(CLI::PositiveNumber)};
 }
 

@@ -187,7 +187,7 @@ class Grow : public testing::Test {
 
   TempFolder folder;
   Dataset data;
-  GrowOptions options{.out = folder / "run", .steps = 10, .count = 24};
+  GrowOptions options{.out = folder / "run", .steps = 10, .count = 24, .strategy = Strategy::manual};
   FakeModels models;
   Progress progress;
 };

@@ -52,7 +52,7 @@ struct GrowOptions {
   Selection selection = Selection::random;  ///< No ranking has beaten it yet: see docs/results.md.
 
   Strategy strategy = Strategy::automatic;  ///< Of the arm `grown`.
-  std::set<Strategy> rivals;             ///< Other strategies, each with an arm of its name.
+  std::set<Strategy> rivals;                ///< Other strategies, each with an arm of its name.
   /// Whether a round of naive images, which all strategies share, comes before round 1. Unless set, it does
   /// when there are rivals.
   std::optional<bool> v0;

@@ -77,7 +77,7 @@ class PaintedGrow : public testing::Test {
 
   TempFolder folder;
   Dataset data{.classes = {{"blob"}}};
-  GrowOptions options{.out = folder / "run", .steps = 10, .count = 30};
+  GrowOptions options{.out = folder / "run", .steps = 10, .count = 30, .strategy = Strategy::manual};
   TrainingModels models;
   Progress progress;
 };

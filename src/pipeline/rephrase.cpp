@@ -83,8 +83,8 @@ Rewrites StoredRephraser::rewrite(std::span<const RewriteRequest> requests, cons
 
 StoredRephraser::Adapter StoredRephraser::warm_up(std::span<const RewriteRequest> requests) {
   return learn({fingerprint_, to_items(requests)}, [&](const fs::path& out) {
-    model().warm_up(requests, std::nullopt, out, {.shape = tuning_.shape, .epochs = kWarmUpEpochs, .seed = tuning_.seed},
-                    run_.progress);
+    model().warm_up(requests, std::nullopt, out,
+                    {.shape = tuning_.shape, .epochs = kWarmUpEpochs, .seed = tuning_.seed}, run_.progress);
   });
 }
 

@@ -9,8 +9,8 @@ namespace {
 
 constexpr std::size_t kWarmUpCaptions = 48;
 
-/// Another time of day, weather or lens always raises the loss. Left to the model, one of them would take over
-/// the mix that validation asked for.
+/// Another time of day, weather or lens always raises the loss. Left to the model, one of them would take
+/// over the mix that validation asked for.
 const std::set kSetByValidation{Condition::night, Condition::dusk, Condition::rain,   Condition::wet_road,
                                 Condition::fog,   Condition::snow, Condition::fisheye};
 

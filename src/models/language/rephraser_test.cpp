@@ -105,6 +105,13 @@ TEST(Wording, RejectsWhatMissesTheRequest) {
   EXPECT_THAT([&] { wording.grammar("hail"); }, FailsNaming("hail"));
 }
 
+TEST(Wording, HasWordsWhenEveryConditionIsForbidden) {
+  const Wording wording({}, Tokenizer(letter_tokenizer()));
+  Random random(1);
+  EXPECT_TRUE(wording.valid(wording.grammar("").draw(random), ""));
+  EXPECT_FALSE(wording.valid("Rain.", ""));
+}
+
 TEST_F(TinyRephraser, KeepsToTheMainConditionAndTheAllowedOnes) {
   const Rewrites rewrites = load().rewrite(requests(8, "rain"), {}, {}, progress);
   EXPECT_EQ(rewrites.drawn, 40);

@@ -1,6 +1,5 @@
 #include "models/language/wording.h"
 
-#include "core/error.h"
 #include "dataset/plural.h"
 #include "render/rewrite.h"
 
@@ -89,7 +88,8 @@ Wording::Wording(const RephraserOptions& options, const Tokenizer& tokenizer) : 
                                        1),
                              {{.text = "."}}};
   const auto add_grammar = [&](std::optional<Condition> main, const std::set<Condition>& openings) {
-    slots[0] = condition_phrases(openings, "");
+    slots[0] = openings.empty() ? Slot{{.text = "the same scene"}, {.text = "this view"}}
+                                : condition_phrases(openings, "");
     for (Phrase& opening : slots[0]) opening.text[0] = static_cast<char>(std::toupper(opening.text[0]));
     grammars_.try_emplace(main, slots, tokenizer);
   };
@@ -98,9 +98,7 @@ Wording::Wording(const RephraserOptions& options, const Tokenizer& tokenizer) : 
 }
 
 const Grammar& Wording::grammar(const std::string& main) const {
-  if (!main.empty()) return grammars_.at(condition_called(main));
-  if (allowed_.empty()) throw UsageError("every condition is forbidden, so there is nothing to write");
-  return grammars_.at(std::nullopt);
+  return grammars_.at(main.empty() ? std::nullopt : std::optional(condition_called(main)));
 }
 
 bool Wording::valid(const std::string& text, const std::string& main) const {

@@ -6,12 +6,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import conversion, diffusion, evaluation, prediction, rendering, training
+from bench import conversion, diffusion, evaluation, language, prediction, rendering, training
 from bench.harness import BenchError, measure
 
 ROWS = [
     *conversion.ROWS,
     *evaluation.ROWS,
+    *language.ROWS,
     *prediction.ROWS,
     *rendering.ROWS,
     *training.ROWS,

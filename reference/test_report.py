@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect, sync_playwright
 
 MARKUP, FORMULA = "</script><b>", "=1+1"
-SMALL = "--model yolo11n --size 64 --steps 2 --count 12 --embedder none --threads 1 --json".split()
+SMALL = "--model yolo11n --size 64 --steps 2 --count 12 --embedder none --strategy manual --threads 1 --json".split()
 
 
 def draw_dataset(folder):

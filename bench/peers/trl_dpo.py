@@ -31,7 +31,9 @@ def main(batch: int) -> None:
         ),
         train_dataset=Dataset.from_list(pairs),
         processing_class=AutoTokenizer.from_pretrained(MODEL, local_files_only=True),
-        peft_config=LoraConfig(r=32, lora_alpha=16, target_modules=["q_proj", "v_proj"], task_type="CAUSAL_LM"),
+        peft_config=LoraConfig(
+            r=32, lora_alpha=16, target_modules=["q_proj", "v_proj"], task_type="CAUSAL_LM"
+        ),
     )
     result = trainer.train()
     print(json.dumps({"steps": result.global_step, "loss": result.training_loss}))

@@ -73,6 +73,8 @@ class ServerRephraser : public Rephraser {
   Rewrites rewrite(std::span<const RewriteRequest> requests, const AdapterFolder& adapter,
                    const RewriteOptions& options, Progress& progress) const override {
     if (adapter) throw UsageError("a server must load an adapter itself; then name it as URL#ADAPTER");
+    if (!options.list_instruction.empty())
+      throw UsageError("--list needs a model that runs here, not a server");
     std::vector<std::optional<std::string>> texts(requests.size() * options.count);
     Rewrites result{.prompts = std::vector<std::vector<std::string>>(requests.size())};
     std::mutex counting;

@@ -11,7 +11,8 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect, sync_playwright
 
 MARKUP, FORMULA = "</script><b>", "=1+1"
-SMALL = "--model yolo11n --size 64 --steps 2 --count 12 --embedder none --strategy manual --threads 1 --json".split()
+SMALL = "--model yolo11n --size 64 --steps 2 --count 12 --embedder none --threads 1 --json".split()
+PROMPTS = "--want", "night,fog", "--strategy", "manual"
 
 
 def draw_dataset(folder):
@@ -42,7 +43,7 @@ def grow(blindspot, tmp_path_factory):
     draw_dataset(folder / "data")
 
     def call(*options, out=folder / "run"):
-        return blindspot("grow", folder / "data", "--out", out, "--want", "night,fog", *SMALL, *options)
+        return blindspot("grow", folder / "data", "--out", out, *PROMPTS, *SMALL, *options)
 
     call.first, call.out = call(), folder / "run"
     return call

@@ -134,7 +134,8 @@ Lesson Teacher::teach(const Budget& budget, const Trained& scorer, std::vector<O
       compare(try_out(compared, before, scorer), try_out(compared, after, scorer), setting_.options.reward);
   lesson.pairs = pairs.size();
   lesson.valid = 1 - 1.0 * after.invalid / after.drawn;
-  lesson.words = shifted_words(attempts_, after);
+  lesson.words = shifted_words(
+      before, {.prompts = {after.prompts.begin(), after.prompts.begin() + std::ssize(compared)}});
   setting_.run.progress.say(
       fmt::format("Tuned the rephraser on {} pairs: mean edge-ness went from {:.2f} to {:.2f}.", lesson.pairs,
                   lesson.untuned, lesson.tuned));

@@ -9,6 +9,7 @@ import pytest
 from ultralytics.utils import USER_CONFIG_DIR
 
 BATCH = 4
+SMALL = "--count", 8, "--embedder", "none", "--strategy", "manual"
 OPTIONS = {
     "train_yolo.py": f"seed={{seed}} model=yolov8n.yaml epochs=1 imgsz=64 batch={BATCH} plots=false",
     "train_torchvision.py": f"--seed {{seed}} --epochs 1 --size 64 --batch {BATCH} --scratch "
@@ -46,9 +47,7 @@ def test_recipe(blindspot, listing, data, tmp_path, script):
     program = shlex.join([sys.executable, str(tmp_path / script)])
     command = f"{program} {{data}} {{out}} {{start}} {OPTIONS[script]}"
     run = tmp_path / "run"
-    summary = blindspot(
-        "grow", data, "--out", run, "--count", 8, "--embedder", "none", "--trainer", command, "--json"
-    )
+    summary = blindspot("grow", data, "--out", run, *SMALL, "--trainer", command, "--json")
 
     steps = {name: arm["steps"] for name, arm in summary["arms"].items()}
     assert steps == {"baseline": 8 / BATCH, "real_only": 24 / BATCH, "grown": 24 / BATCH}

@@ -60,6 +60,10 @@ TEST_F(Commands, BadInputGetsOneLineThatNamesIt) {
   expect_refusal("grow data --out run --reject absent.txt", 1, "absent.txt");
   expect_refusal("report data", 1, "no finished run");
   expect_refusal("report data --out data/data.yaml", 2, ".html");
+  expect_refusal("generate bus --generator render --out run --size 5x", 2, "768x512");
+  expect_refusal("generate bus --generator 'http://127.0.0.1#parallel=0' --out run", 2, "parallel=");
+  expect_refusal("rephrase bus --model 'http://127.0.0.1#parallel=0'", 2, "parallel=");
+  expect_refusal("label data --class-map car --out run", 2, "theirs=ours");
   expect_refusal("gorw data --out run", 2, "gorw");
   expect_refusal("predict absent.safetensors data", 1, "absent.safetensors");
   fs::create_directory(folder / "nothing");

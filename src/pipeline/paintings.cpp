@@ -91,12 +91,14 @@ double seconds_per_painting(const Dataset& dataset, const GrowOptions& options, 
   if (!options.painting.is_on()) return 0;
   const std::unique_ptr<Painter> painter = models.painter(options.painting.painter, progress);
   progress.say(fmt::format("Timing {} on a few images.", painter->name()));
-  std::size_t painted = 0;
+  // One prompt for all, since a run encodes its prompts by the hundred, and not anew for each batch.
+  PaintRequest request =
+      request_for({&dataset.train.front(), "The same scene.", 0}, options, dataset.class_names());
   const auto time = [&](std::size_t count) {
     std::vector<PaintRequest> requests(count);
-    for (PaintRequest& request : requests) {
-      const Sample& source = dataset.train[painted++ % dataset.train.size()];
-      request = request_for({&source, "The same scene.", 10 * painted}, options, dataset.class_names());
+    for (PaintRequest& one : requests) {
+      ++request.seed;
+      one = request;
     }
     const auto start = std::chrono::steady_clock::now();
     painter->paint(requests, [](std::size_t, const cv::Mat&) {}, progress);

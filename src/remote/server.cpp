@@ -56,6 +56,7 @@ cpr::Response transfer(cpr::Session& session, const Call& call) {
   }
   if (call.form.empty()) return session.Get();
   std::vector<cpr::Part> parts;
+  parts.reserve(call.form.size());
   for (const auto& [name, value, png_name] : call.form) {
     parts.push_back(png_name.empty()
                         ? cpr::Part(name, value)

@@ -161,8 +161,8 @@ cv::Size ImageProtocol::nearest_size(cv::Size wanted) const {
 }
 
 std::unique_ptr<Painter> server_painter(const PainterOptions& options, Progress& progress) {
-  if (!options.adapters.empty())
-    throw UsageError("--lora is for a model that runs here; a server must load its adapters itself");
+  if (!options.adapters.empty() || !options.decoder.empty())
+    throw UsageError("--lora and --decoder are for a model that runs here; a server must load its own");
   return std::make_unique<ServerPainter>(options, progress);
 }
 

@@ -9,6 +9,9 @@ namespace blindspot {
 // Each adds one subcommand, which runs while the arguments are parsed. Results go to standard output.
 void add_grow(CLI::App& app, Progress& progress);
 void add_demo(CLI::App& app, Progress& progress);
+void add_outpaint(CLI::App& app, Progress& progress);
+void add_gate(CLI::App& app, Progress& progress);
+void add_ablate(CLI::App& app, Progress& progress);
 void add_train(CLI::App& app, Progress& progress);
 void add_predict(CLI::App& app, Progress& progress);
 void add_export(CLI::App& app, Progress& progress);

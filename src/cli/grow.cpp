@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "cli/choice.h"
 #include "cli/commands.h"
 #include "cli/language_options.h"
 #include "cli/models.h"
@@ -37,17 +38,6 @@ void add_conditions(CLI::App& command, const std::string& flag, std::set<Conditi
       ->allow_extra_args(false)
       ->type_name("LIST")
       ->group("Images");
-}
-
-/// An option that takes the name of one of an enum's values.
-template <typename Enum>
-CLI::Option* add_choice(CLI::App& command, const std::string& flag, Enum& value,
-                        const std::map<std::string, Enum>& names, const std::string& help) {
-  const auto read = [&value, names](const std::string& name) { value = names.at(name); };
-  const auto usual = std::ranges::find(names, value, [](const auto& entry) { return entry.second; });
-  return command.add_option_function<std::string>(flag, read, help)
-      ->check(CLI::IsMember(names))
-      ->default_str(usual->first);
 }
 
 void add_shared_options(CLI::App& command, Arguments& arguments) {
@@ -144,6 +134,15 @@ void add_grow(CLI::App& app, Progress& progress) {
   command
       .add_option("--unlabelled", options.unlabelled,
                   "A folder of real images or videos with no labels, or one video")
+      ->group("Images");
+  command
+      .add_option("--outpaint", options.outpaint_share,
+                  "Share of the images that are new scenes around real objects")
+      ->check(CLI::Range(0.0, 1.0))
+      ->group("Images");
+  command
+      .add_option("--inpainter", options.inpainter,
+                  "What paints those: render, a model's id or folder, or a server's URL")
       ->group("Images");
   add_painting_options(command, options.painting);
   add_training_options(command, options.training);

@@ -30,6 +30,9 @@ int main(int argc, char** argv) {
   app.option_defaults()->always_capture_default();
   add_grow(app, console);
   add_demo(app, console);
+  add_outpaint(app, console);
+  add_gate(app, console);
+  add_ablate(app, console);
   add_train(app, console);
   add_predict(app, console);
   add_export(app, console);

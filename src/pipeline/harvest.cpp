@@ -1,6 +1,7 @@
 #include "pipeline/harvest.h"
 
 #include "core/error.h"
+#include "pipeline/outpaint/steering.h"
 #include "pipeline/review.h"
 #include "pipeline/score.h"
 #include "pipeline/select.h"
@@ -60,7 +61,10 @@ Harvest Harvester::harvest(Strategy strategy, int round, const Trained& scorer) 
   } else if (strategy == Strategy::automatic) {
     teacher_->reword_untuned(orders);
   }
-  harvest.candidates = generate(run, orders, makers.generator, makers.gate, round);
+  harvest.candidates = outpaint_share(setting_, budget, scorer, orders, round);
+  const auto others = std::span(orders).subspan(harvest.candidates.size());
+  std::ranges::move(generate(run, others, makers.generator, makers.gate, round),
+                    std::back_inserter(harvest.candidates));
   score_candidates(run, scorer, harvest.candidates);
   select(harvest.candidates, plan.kept, options.selection);
   drop_rejected(harvest.candidates, material.rejected);

@@ -68,6 +68,8 @@ struct GrowOptions {
   std::optional<fs::path> train_r;
 
   std::optional<fs::path> unlabelled;  ///< Real images or videos.
+  double outpaint_share = 0;           ///< Of the candidates.
+  std::string inpainter = "render";
 
   std::set<Condition> wanted;  ///< Made whatever validation shows.
   std::set<Condition> forbidden;

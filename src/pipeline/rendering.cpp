@@ -4,20 +4,22 @@
 
 namespace blindspot {
 
+RenderOptions render_options(std::span<const Sample> train, const GrowOptions& options) {
+  const Recipe& recipe = options.training.recipe;
+  return {.forbidden = options.forbidden,
+          .mirror = recipe.mirror,
+          .recolour = recipe.recolour,
+          .max_side = working_size(options.training, train),
+          .preset = options.domain_preset};
+}
+
 Renderer make_renderer(std::span<const Sample> train, const std::vector<std::string>& classes,
                        const GrowOptions& options) {
   for (const Condition condition : options.wanted) {
     if (options.forbidden.contains(condition))
       throw UsageError("{} is in both --want and --forbid", to_string(condition));
   }
-  const Recipe& recipe = options.training.recipe;
-  return {train,
-          classes,
-          {.forbidden = options.forbidden,
-           .mirror = recipe.mirror,
-           .recolour = recipe.recolour,
-           .max_side = working_size(options.training, train),
-           .preset = options.domain_preset}};
+  return {train, classes, render_options(train, options)};
 }
 
 ConditionChoice choose_conditions(const Renderer& renderer, const GrowOptions& options) {

@@ -6,6 +6,8 @@
 
 namespace blindspot {
 
+RenderOptions render_options(std::span<const Sample> train, const GrowOptions& options);
+
 /// A renderer that draws on `train` alone, within what the options allow.
 Renderer make_renderer(std::span<const Sample> train, const std::vector<std::string>& classes,
                        const GrowOptions& options);

@@ -1,3 +1,5 @@
 blindspot_library(render LINKS roles yaml-cpp::yaml-cpp)
 blindspot_embed(render ${PROJECT_SOURCE_DIR}/presets/road.yaml)
 blindspot_embed(render ${PROJECT_SOURCE_DIR}/presets/outdoors.yaml)
+blindspot_embed(render ${PROJECT_SOURCE_DIR}/presets/street_scenes.yaml)
+blindspot_embed(render ${PROJECT_SOURCE_DIR}/presets/plain_scenes.yaml)

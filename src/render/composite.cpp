@@ -8,12 +8,6 @@ namespace {
 constexpr int kTries = 60;
 constexpr double kMostlyCovered = 0.65;
 
-struct Placement {
-  const Sample* donor = nullptr;
-  Box box;
-  bool flipped = false;
-};
-
 double covered_share(const Box& box, const Box& by) {
   return box.empty() ? 0 : intersection(box, by).area() / box.area();
 }
@@ -82,44 +76,6 @@ double misfit(const Box& box, const Addition& wanted, const Frame& frame, const 
          10 * std::max(0.0, by_place.at(static_cast<std::size_t>(wanted.place)));
 }
 
-std::optional<Placement> place(const Compositor& with, const Frame& frame, const Addition& wanted,
-                               std::span<const Box> taken, Random& random) {
-  const std::span<const Sample> donors = with.donors.of(wanted.label);
-  std::optional<Placement> best;
-  double least = INFINITY;
-  for (int i = 0; i < kTries && least > 0 && !donors.empty(); ++i) {
-    const bool roam = wanted.place != Addition::Place::any && i >= kTries / 3;
-    const Placement next = propose(with, frame, random.pick(donors), wanted.size, roam, random);
-    if (!fits(with, frame, next.box, taken)) continue;
-    if (const double cost = misfit(next.box, wanted, frame, with.layout); cost < least) {
-      least = cost;
-      best = next;
-    }
-  }
-  return best;
-}
-
-/// The cutout as it lies in the picture, and the pixels there that it takes up.
-std::pair<Cutout, cv::Rect> moved(const Cutout& from, const Placement& to, cv::Size picture) {
-  const Box& own = from.object.box;
-  const double across = (to.flipped ? -1 : 1) * to.box.width / own.width;
-  const double down = to.box.height / own.height;
-  const Point shift{to.box.centre_x() - across * own.centre_x(), to.box.y - down * own.y};
-  Cutout result{.object = {.label = from.object.label, .box = to.box, .polygons = from.object.polygons}};
-  for (auto& polygon : result.object.polygons) {
-    for (Point& p : polygon) p = {shift.x + across * p.x, shift.y + down * p.y};
-  }
-  const cv::Rect area = pixels_of(grown(to.box, 0.15), picture);
-  // warpAffine counts from the centres of pixels, and boxes from their corners.
-  const cv::Matx23d warp(across, 0, shift.x - area.x + (across - 1) / 2, 0, down,
-                         shift.y - area.y + (down - 1) / 2);
-  cv::Mat source = from.pixels.clone();
-  if (down < 0.7) cv::GaussianBlur(source, source, {}, 0.35 / down);
-  cv::warpAffine(source, result.pixels, warp, area.size(), cv::INTER_CUBIC, cv::BORDER_REPLICATE);
-  cv::warpAffine(from.alpha, result.alpha, warp, area.size());
-  return {result, area};
-}
-
 /// Moves the cutout's exposure and colour part of the way to those of its new surroundings.
 void match_light(Cutout& cutout, const cv::Mat& behind, bool may_recolour) {
   const cv::Mat around = cutout.alpha < 32;
@@ -131,19 +87,6 @@ void match_light(Cutout& cutout, const cv::Mat& behind, bool may_recolour) {
   for (int c = 0; c < 3 && may_recolour; ++c)
     gain[c] *= std::clamp(new_light[c] / old_light[c] / exposure, 0.95, 1.05);
   cv::multiply(cutout.pixels, gain, cutout.pixels);
-}
-
-/// Turns the hue of what is colourful, and leaves the greys of glass, tyres and road.
-void repaint(cv::Mat3b& pixels, Random& random) {
-  const int turn = random.index(180);
-  cv::Mat3b turned;
-  cv::cvtColor(pixels, turned, cv::COLOR_BGR2HSV);
-  cv::Mat1f share(pixels.size());
-  std::transform(turned.begin(), turned.end(), share.begin(),
-                 [](const cv::Vec3b& hsv) { return ramp(hsv[1], 50, 100); });
-  for (cv::Vec3b& hsv : turned) hsv[0] = (hsv[0] + turn) % 180;
-  cv::cvtColor(turned, turned, cv::COLOR_HSV2BGR);
-  cv::blendLinear(turned, pixels, share, 1 - share, pixels);
 }
 
 /// Paints the cutout over what is farther, and behind what is nearer.
@@ -175,6 +118,38 @@ void ignore_covered(std::vector<Object>& objects, std::span<const Placement> pas
 
 }  // namespace
 
+std::pair<Cutout, cv::Rect> moved(const Cutout& from, const Placement& to, cv::Size picture) {
+  const Box& own = from.object.box;
+  const double across = (to.flipped ? -1 : 1) * to.box.width / own.width;
+  const double down = to.box.height / own.height;
+  const Point shift{to.box.centre_x() - across * own.centre_x(), to.box.y - down * own.y};
+  Cutout result{.object = {.label = from.object.label, .box = to.box, .polygons = from.object.polygons}};
+  for (auto& polygon : result.object.polygons) {
+    for (Point& p : polygon) p = {shift.x + across * p.x, shift.y + down * p.y};
+  }
+  const cv::Rect area = pixels_of(grown(to.box, 0.15), picture);
+  // warpAffine counts from the centres of pixels, and boxes from their corners.
+  const cv::Matx23d warp(across, 0, shift.x - area.x + (across - 1) / 2, 0, down,
+                         shift.y - area.y + (down - 1) / 2);
+  cv::Mat source = from.pixels.clone();
+  if (down < 0.7) cv::GaussianBlur(source, source, {}, 0.35 / down);
+  cv::warpAffine(source, result.pixels, warp, area.size(), cv::INTER_CUBIC, cv::BORDER_REPLICATE);
+  cv::warpAffine(from.alpha, result.alpha, warp, area.size());
+  return {result, area};
+}
+
+void repaint(cv::Mat3b& pixels, Random& random) {
+  const int turn = random.index(180);
+  cv::Mat3b turned;
+  cv::cvtColor(pixels, turned, cv::COLOR_BGR2HSV);
+  cv::Mat1f share(pixels.size());
+  std::transform(turned.begin(), turned.end(), share.begin(),
+                 [](const cv::Vec3b& hsv) { return ramp(hsv[1], 50, 100); });
+  for (cv::Vec3b& hsv : turned) hsv[0] = (hsv[0] + turn) % 180;
+  cv::cvtColor(turned, turned, cv::COLOR_HSV2BGR);
+  cv::blendLinear(turned, pixels, share, 1 - share, pixels);
+}
+
 std::vector<Addition> Compositor::crowd(double amount, Random& random) const {
   std::vector<double> weights(domain.classes.size());
   for (std::size_t label = 0; label < weights.size(); ++label)
@@ -195,13 +170,43 @@ std::vector<std::string> Compositor::add(Frame& frame, std::span<const Addition>
   std::vector<Placement> placements;
   for (const Addition& addition : additions) {
     for (int left = addition.count.value_or(2 + random.index(3)); left > 0; --left) {
-      const auto placement = place(*this, frame, addition, taken, random);
+      const auto placement = place(frame, addition, donors.of(addition.label), taken, random);
       if (!placement) continue;
       placements.push_back(*placement);
       taken.push_back(placement->box);
     }
   }
+  return paste(picture, std::move(placements), random);
+}
 
+std::optional<Placement> Compositor::best_fit(const Frame& frame, const Addition& wanted,
+                                              std::span<const Box> taken,
+                                              const std::function<Placement(int)>& propose) const {
+  std::optional<Placement> best;
+  double least = INFINITY;
+  for (int i = 0; i < kTries && least > 0; ++i) {
+    const Placement next = propose(i);
+    if (!fits(*this, frame, next.box, taken)) continue;
+    if (const double cost = misfit(next.box, wanted, frame, layout); cost < least) {
+      least = cost;
+      best = next;
+    }
+  }
+  return best;
+}
+
+std::optional<Placement> Compositor::place(const Frame& frame, const Addition& wanted,
+                                           std::span<const Sample> choice, std::span<const Box> taken,
+                                           Random& random) const {
+  if (choice.empty()) return std::nullopt;
+  return best_fit(frame, wanted, taken, [&](int draw) {
+    const bool roam = wanted.place != Addition::Place::any && draw >= kTries / 3;
+    return propose(*this, frame, random.pick(choice), wanted.size, roam, random);
+  });
+}
+
+std::vector<std::string> Compositor::paste(Picture& picture, std::vector<Placement> placements,
+                                           Random& random) const {
   std::ranges::stable_sort(placements, {}, [](const Placement& placement) { return placement.box.bottom(); });
   std::set<std::string> names;
   for (const Placement& placement : placements) {

@@ -18,6 +18,9 @@ struct Layout {
   double small_size = 0;
   double median_size = 0;
   std::vector<Box> boxes;  ///< A bounded, even selection.
+
+  /// Whether objects fill much of their pictures.
+  bool close_ups() const { return median_size > 0.33; }
 };
 
 Layout find_layout(std::span<const Sample> samples);

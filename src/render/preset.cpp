@@ -1,17 +1,13 @@
 #include "render/preset.h"
 
-#include <yaml-cpp/yaml.h>
-
 #include <charconv>
 
-#include "core/error.h"
+#include "render/preset_file.h"
 #include "render/words.h"
 
 namespace blindspot {
 namespace {
 
-constexpr int kFormat = 1;
-constexpr std::uintmax_t kMaxPresetBytes = 1 << 20;
 constexpr std::array kBuiltIn{
 #include "embedded/road.yaml.inc"
     ,
@@ -24,23 +20,6 @@ struct Preset {
   std::vector<Words> told_by_colour;
   std::vector<std::pair<Words, ClassTraits>> classes;
 };
-
-void expect_keys(const YAML::Node& node, std::initializer_list<std::string_view> known) {
-  if (!node.IsMap()) throw Error("expected keys such as `{}`", *known.begin());
-  for (const auto& entry : node) {
-    const auto key = entry.first.as<std::string>();
-    if (std::ranges::find(known, key) == known.end()) throw Error("unknown key `{}`", key);
-  }
-}
-
-template <typename T>
-T value_or(const YAML::Node& node, const T& absent) {
-  return node ? node.as<T>() : absent;
-}
-
-std::vector<std::string> strings(const YAML::Node& node) {
-  return node && node.IsScalar() ? std::vector{node.Scalar()} : value_or(node, std::vector<std::string>());
-}
 
 std::vector<Colour> colours(const YAML::Node& node) {
   std::vector<Colour> result;
@@ -79,12 +58,8 @@ Lamps read_lamps(const YAML::Node& node, const YAML::Node& root) {
 }
 
 Preset read_preset(const std::string& text, const std::string& origin) try {
-  const YAML::Node root = YAML::Load(text);
-  expect_keys(root, {"classes", "format", "outdoors", "street_lamps", "front_lamps", "rear_lamps",
-                     "marker_lamps", "told_by_colour"});
-  if (const int format = value_or(root["format"], kFormat); format != kFormat) {
-    throw Error("it has format {}, and this version reads format {}", format, kFormat);
-  }
+  const YAML::Node root = load_preset(text, {"classes", "format", "outdoors", "street_lamps", "front_lamps",
+                                             "rear_lamps", "marker_lamps", "told_by_colour"});
   Preset preset{.outdoors = value_or(root["outdoors"], false), .street_lamps = colours(root["street_lamps"])};
   for (const std::string& word : strings(root["told_by_colour"]))
     preset.told_by_colour.push_back(split_words(word));

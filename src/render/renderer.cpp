@@ -165,16 +165,21 @@ std::vector<Condition> Renderer::suitable_conditions() const {
 }
 
 Generated Renderer::generate(const Sample& source, const std::string& prompt, std::uint64_t seed) const {
+  Generated made = redraw(load_picture(source, known_->options.max_side), prompt, seed);
+  std::erase(made.donors, source.name);
+  return made;
+}
+
+Generated Renderer::redraw(Picture picture, const std::string& prompt, std::uint64_t seed) const {
   const auto& [class_names, options, domain, layout, donors, labels_hash] = *known_;
   Random random(derive_seed(seed, "render"));
   const Recipe recipe = make_recipe(parse_prompt(prompt, class_names), options.forbidden, random);
   const bool recolour = options.recolour && recipe.allows(tint);
 
-  Frame frame(load_picture(source, options.max_side));
+  Frame frame(std::move(picture));
   Generated made;
   made.donors = arrange(frame, recipe,
                         {donors, layout, domain, options.mirror, recolour, recipe.allows(hidden)}, random);
-  std::erase(made.donors, source.name);
   made.plain = frame.picture.pixels;
   made.picture.objects = frame.picture.objects;
 

@@ -35,6 +35,8 @@ class Renderer : public Generator {
   std::string name() const override { return "render"; }
   std::string fingerprint() const override;
   Generated generate(const Sample& source, const std::string& prompt, std::uint64_t seed) const override;
+  /// The same for a picture in memory, whose pixels it may change.
+  Generated redraw(Picture picture, const std::string& prompt, std::uint64_t seed) const;
 
   /// From now on, half of the images of these conditions are given the tones of one of the real ones.
   void imitate(TonesByCondition real) { real_tones_ = std::move(real); }

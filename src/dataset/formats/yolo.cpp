@@ -9,6 +9,7 @@
 #include "core/error.h"
 #include "dataset/formats/yolo_labels.h"
 #include "dataset/image_index.h"
+#include "dataset/no_labels.h"
 #include "dataset/paths.h"
 #include "dataset/text.h"
 
@@ -204,7 +205,7 @@ Draft read_yolo_folder(const Tree& tree, Progress& progress) {
   read_yolo_labels(draft, false, progress);
   leave_out_unlabelled_folders(draft);
   if (draft.entries.empty()) {
-    throw Error("{} holds no images with YOLO, COCO, VOC or CVAT labels", tree.root.string());
+    throw NoLabels("{} holds no images with YOLO, COCO, VOC or CVAT labels", tree.root.string());
   }
   apply_split_lists(tree, draft);
   return draft;

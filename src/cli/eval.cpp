@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/models.h"
 #include "core/error.h"
+#include "core/heap.h"
 #include "core/parallel.h"
 #include "dataset/io.h"
 #include "dataset/splits.h"
@@ -146,6 +147,7 @@ void evaluate(const Arguments& arguments, Progress& progress) {
     if (!input.empty() && !fs::exists(input)) throw Error("{} does not exist", input.string());
   }
   if (arguments.compute.threads > 0) limit_threads(arguments.compute.threads);
+  prefer_huge_pages();
 
   const Evaluation evaluation = Evaluator(arguments, progress).run();
   if (evaluation.diagnosis) write_report(evaluation, arguments.report);

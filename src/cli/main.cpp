@@ -20,6 +20,8 @@ int main(int argc, char** argv) {
   using namespace blindspot;
   Console console;
   // We work on many images at once; threads within one image would only get in each other's way.
+  // Unless a back end is named, OpenCV first searches every file beside its library for one.
+  setenv("OPENCV_PARALLEL_BACKEND", "builtin", /*replace=*/0);
   cv::setNumThreads(0);
 
   CLI::App app("Grows an object-detection dataset where the detector is weakest.", "blindspot");

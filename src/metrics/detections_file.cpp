@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include "core/error.h"
+#include "core/parallel.h"
 #include "dataset/text.h"
 #include "metrics/sample_finder.h"
 
@@ -105,6 +106,45 @@ Fields read_fields(json::object object) {
   return fields;
 }
 
+/// Some detections that seem to be whole, to be parsed on a thread of their own and within its cache.
+class Piece {
+ public:
+  /// Takes them, and the comma after them, from the start of `rest`. False if little is left.
+  bool cut(std::string_view& rest) {
+    constexpr std::size_t kBytes = 128 << 10;
+    for (std::size_t end = kBytes; (end = rest.find("},", end)) != std::string_view::npos; ++end) {
+      if (!trimmed(rest.substr(end + 2, 64)).starts_with('{')) continue;
+      source_ = rest.substr(0, end + 1);
+      rest.remove_prefix(end + 2);
+      return true;
+    }
+    return false;
+  }
+
+  /// A cut within a string or a nested list leaves no valid JSON, so what parses was cut rightly.
+  void parse() {
+    fields_.clear();
+    text_.assign("[").append(source_).append("]");
+    try {
+      json::document document = parser_.iterate(simdjson::pad(text_));
+      for (json::object object : document.get_array()) fields_.push_back(read_fields(object));
+      if (!document.at_end()) fields_.clear();
+    } catch (const std::exception&) {
+      fields_.clear();
+    }
+  }
+
+  /// Empty if it did not parse.
+  std::span<const Fields> fields() const { return fields_; }
+  std::size_t bytes_taken() const { return source_.size() + 1; }
+
+ private:
+  std::string_view source_;
+  std::string text_;
+  json::parser parser_;
+  std::vector<Fields> fields_;
+};
+
 struct Reader {
   SampleFinder images;
   ClassIndex classes;
@@ -123,20 +163,48 @@ struct Reader {
     ++done;
   }
 
+  /// Adds what can be read in pieces, and removes it from `rest`, which starts at a detection.
+  void add_pieces(std::string_view& rest) {
+    std::array<Piece, 16> pieces;
+    for (std::size_t count = pieces.size(); count == pieces.size();) {
+      std::string_view ahead = rest;
+      for (count = 0; count < pieces.size() && pieces[count].cut(ahead);) ++count;
+      parallel_for(count, [&](std::size_t i) { pieces[i].parse(); });
+      for (const Piece& piece : std::span(pieces).first(count)) {
+        if (piece.fields().empty()) return;
+        for (const Fields& fields : piece.fields()) add(fields);
+        rest.remove_prefix(piece.bytes_taken());
+      }
+    }
+  }
+
   void read(const fs::path& file) {
-    const simdjson::padded_memory_map text(file.c_str());
-    if (!text.is_valid()) throw Error("{} is empty, or not a file that can be read", file.string());
+    const simdjson::padded_memory_map map(file.c_str());
+    if (!map.is_valid()) throw Error("{} is empty, or not a file that can be read", file.string());
+    const auto naming_the_detection = [&](auto work) {
+      try {
+        work();
+      } catch (const std::exception& error) {
+        throw Error("{}, detection {}: {}", file.string(), done + 1, error.what());
+      }
+    };
+    std::string_view rest = map.view();
+    std::string text;
+    if (rest.starts_with('[')) {
+      rest.remove_prefix(1);
+      text = "[";
+      naming_the_detection([&] { add_pieces(rest); });
+    }
+
     json::parser parser;
     json::document document;
     json::array list;
-    if (parser.iterate(text.view()).get(document) || document.get(list)) {
+    if (parser.iterate(simdjson::pad(text.append(rest))).get(document) || document.get(list)) {
       throw Error("{} is not a whole JSON list of detections", file.string());
     }
-    try {
+    naming_the_detection([&] {
       for (json::object object : list) add(read_fields(object));
-    } catch (const std::exception& error) {
-      throw Error("{}, detection {}: {}", file.string(), done + 1, error.what());
-    }
+    });
     if (!document.at_end()) throw Error("{} goes on after its list of detections", file.string());
   }
 };

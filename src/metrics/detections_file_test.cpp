@@ -64,6 +64,26 @@ TEST_F(DetectionsFile, UsesTheDatasetsIds) {
   EXPECT_THAT([&] { read({R"("image_id": 7, "category_id": 1)"}); }, FailsNaming("no class with the id 1"));
 }
 
+TEST_F(DetectionsFile, ALongFileKeepsItsOrderWhateverLooksLikeTheEndOfADetection) {
+  constexpr int kCount = 40'000;
+  const auto listed = [](std::string_view extra, std::string_view last_class) {
+    std::string text;
+    for (int i = 0; i < kCount; ++i) {
+      text += fmt::format(R"(, {{"file": "007.jpg", "class": "{}", {} "bbox": [{}, 2, 3, 4], "score": 0.5}})",
+                          i + 1 < kCount ? "car" : last_class, i < kCount / 2 ? "" : extra, i);
+    }
+    return '[' + text.substr(1) + ']';
+  };
+  for (const char* extra :
+       {"", R"("note": "},{},{},{},{},{},{},{},{},{},{",)", R"("parts": [{},{},{},{},{},{},{},{}],)"}) {
+    const std::vector<Detection> found = read_text(listed(extra, "car")).front();
+    ASSERT_EQ(found.size(), kCount) << extra;
+    for (int i = 0; i < kCount; ++i) ASSERT_EQ(found[i].box.x, i) << extra;
+  }
+  EXPECT_THAT([&] { read_text(listed("", "van")); }, FailsNaming("detection 40000: "));
+  EXPECT_THAT([&] { read_text(listed(R"("class": 1,)", "car")); }, FailsNaming("detection 20001: "));
+}
+
 TEST_F(DetectionsFile, FaultsAreNamedWithTheirPlace) {
   EXPECT_THAT([&] { read({R"("file": "b.jpg", "class": "car")"}); },
               FailsNaming("found.json, detection 1: the dataset has no image 'b.jpg'"));

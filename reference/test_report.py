@@ -121,7 +121,7 @@ def test_marked_images_leave_the_dataset(page, grow, tmp_path):
     assert changed == ["grown"]
 
 
-def test_no_csv_cell_is_a_formula(grow, blindspot):
+def test_no_csv_cell_is_a_formula(grow):
     files = list(grow.out.rglob("*.csv"))
     assert {file.name for file in files} >= {"manifest.csv", "tags.csv"}
     cells = [cell for file in files for row in csv.reader(file.open()) for cell in row]
@@ -145,7 +145,7 @@ def test_umap_is_as_trustworthy_as_umap_learn(probe, tmp_path):
     embeddings = normalize(load_digits().data[:560])
     (tmp_path / "embeddings.json").write_text(json.dumps(embeddings.tolist()))
     ours = np.array(json.loads(probe("umap", tmp_path / "embeddings.json", 0)))
-    theirs = UMAP(random_state=0, n_jobs=1).fit_transform(embeddings)
+    theirs = UMAP(random_state=0, n_jobs=1, compatibility_layout=True).fit_transform(embeddings)
     for neighbours in 5, 15:
         scores = [trustworthiness(embeddings, places, n_neighbors=neighbours) for places in (ours, theirs)]
         assert scores[0] == pytest.approx(scores[1], abs=0.02)

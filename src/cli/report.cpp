@@ -18,7 +18,9 @@ struct Arguments {
 
 /// The run's own copy of them, so that its folder is all that is needed.
 std::vector<Sample> training_images(const fs::path& run, Progress& progress) {
-  if (Progress silent; fs::exists(run / kExportName)) return read_dataset(run / kExportName, silent).train;
+  for (const std::string_view name : {std::string_view("real"), kExportName}) {
+    if (Progress silent; fs::exists(run / name)) return read_dataset(run / name, silent).train;
+  }
   progress.warn(fmt::format("{} is gone, so the synthetic images are shown without their sources",
                             (run / kExportName).string()));
   return {};
@@ -44,7 +46,7 @@ void add_report(CLI::App& app, Progress& progress) {
   CLI::App& command =
       *app.add_subcommand("report", "Write a run's report again, or with other images to review");
   command.footer("Example: blindspot report run --part 2");
-  command.add_option("DIR", arguments->run, "The folder of a finished grow or demo")->required();
+  command.add_option("DIR", arguments->run, "The folder of a finished grow, demo or outpaint")->required();
   command.add_option("--part", arguments->part, "Which 120 of the synthetic images to show")
       ->check(CLI::Range(1, 1'000'000));
   command.add_option("--out", arguments->out,

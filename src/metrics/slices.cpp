@@ -102,7 +102,10 @@ std::vector<BoxSlice> slice_boxes(std::span<const Sample> samples) {
 std::string in_words(std::span<const Trait> traits) {
   const std::string objects = name_objects(traits);
   if (traits.front().kind != WeaknessKind::cluster) return objects.empty() ? name_images(traits) : objects;
-  if (traits.size() == 1) return fmt::format("a group of images like “{}”", traits.front().value);
+  if (const std::string& name = traits.front().value; traits.size() == 1)
+    return fmt::format(
+        fmt::runtime(name.size() > 48 ? "a group of images like “{:.32}…”" : "a group of images like “{}”"),
+        name);
   return fmt::format("a group of {}{}{}", name_images(traits), objects.empty() ? "" : " that show ", objects);
 }
 

@@ -57,10 +57,12 @@ Block weakness_chart(const std::string& title, std::span<const Weakness> weaknes
   }
   if (!shares.empty()) table.front().emplace_back("budget");
   for (std::size_t i = 0; i < shares.size(); ++i) table[i + 1].push_back(percent(shares[i]));
-  return table_block(title,
-                     "The bar is the AP at stake: the slice’s share of all objects, times how far it falls "
-                     "short of the rest. A grey one could be chance, given how many slices were tried.",
-                     table, marks);
+  std::string note =
+      "The bar is the AP at stake: the slice’s share of all objects, times how far it falls short of the "
+      "rest. "
+      "A grey one could be chance, given how many slices were tried.";
+  if (!shares.empty()) note += " An image can serve two aims, so the budgets can add up to more than 100%.";
+  return table_block(title, note, table, marks);
 }
 
 Block count_chart(const std::string& title, const std::string& heading,
@@ -131,6 +133,8 @@ Block loss_chart(std::span<const Arm> arms) {
   for (const Arm& arm : arms) {
     std::string line;
     for (const auto& [step, loss] : smoothed(arm.losses)) {
+      // Every arm goes on from the baseline, so their common start is drawn once.
+      if (&arm != arms.data() && arms.front().name == "baseline" && step < arms.front().steps) continue;
       line += fmt::format("{:.2f},{:.2f} ", 100 * step / last_step, 100 - 100 * loss / top);
     }
     if (!line.empty()) block["curves"].push_back({{"name", arm.name}, {"points", line}});
@@ -147,10 +151,14 @@ Block error_chart(std::span<const NamedMistakes> detectors) {
     table.push_back({kErrorWords[kind]});
     for (const NamedMistakes& named : detectors)
       table.back().push_back(points(named.mistakes.errors[kind].ap50));
-    marks.push_back({.to = detectors.back().mistakes.errors[kind].ap50});
+    const double first = detectors.front().mistakes.errors[kind].ap50;
+    const double last = detectors.back().mistakes.errors[kind].ap50;
+    marks.push_back(detectors.size() == 1 ? Mark{.to = last} : Mark{first, last, first, last});
   }
-  return table_block("What each kind of error costs",
-                     "The AP50 that mending all errors of one kind would add (TIDE).", table, marks);
+  std::string note = "The AP50 that mending all errors of one kind would add (TIDE).";
+  if (detectors.size() > 1)
+    note += fmt::format(" From {} (○) to {} (●).", detectors.front().detector, detectors.back().detector);
+  return table_block("What each kind of error costs", note, table, marks);
 }
 
 Block confusion_chart(const std::string& title, const Mistakes& mistakes,

@@ -31,7 +31,7 @@ struct NamedMistakes {
   Mistakes mistakes;
 };
 
-/// What each kind of error costs each detector. The bars are the last one's.
+/// What each kind of error costs each detector.
 Block error_chart(std::span<const NamedMistakes> detectors);
 
 Block confusion_chart(const std::string& title, const Mistakes& mistakes,

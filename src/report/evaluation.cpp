@@ -73,13 +73,14 @@ void write_report(const Evaluation& evaluation, const fs::path& path) {
                      {"AP50", points(scores.ap50), "at IoU 0.50"},
                      {"Best F1", points(scores.best.f1),
                       fmt::format("at scores from {:.3g}", scores.best.threshold)}},
-      .sections = {
-          {"What is weak",
-           {weakness_chart("Beyond chance", found, {}), examples,
-            folded("Gaps that could be chance",
-                   {weakness_chart("Unproven", std::span(weaknesses).subspan(found.size()), {})})}},
-          slices,
-          {"Errors", {error_chart(errors), confusion_chart("Confusions", mistakes, evaluation.classes)}}}};
+      .sections = {{"What is weak",
+                    {weakness_chart("Beyond chance", found, {}), examples,
+                     folded("Gaps that could be chance",
+                            {weakness_chart("Unproven", std::span(weaknesses).subspan(found.size()), {})})}},
+                   slices,
+                   {"Errors",
+                    {error_chart(errors), confusion_chart("Confusions", mistakes, evaluation.classes)}}},
+      .footer = kApNote};
   if (evaluation.baseline) page.lead.push_back(against_baseline(*evaluation.baseline));
   write_page(page, path);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "dataset/text.h"
 #include "render/prompt.h"
 #include "report/cards.h"
 
@@ -44,10 +45,10 @@ Card card_of(const Candidate& candidate, std::span<const Sample> training,
       .notes = {candidate.reason, scores_of(candidate)},
       .origin = fmt::format("Round {} · {} · {}", candidate.round, candidate.generator, candidate.source),
       .facets = {{"Verdict", {verdict_words(candidate.verdict)}},
-                 {"Round", {std::to_string(candidate.round)}}},
-      .rejectable = kept ? candidate.sample.name : ""};
+                 {"Round", {std::to_string(candidate.round)}}}};
   card.figures.push_back(labelled("Synthetic", candidate.sample, classes));
-  if (!candidate.weakness.empty()) card.facets["Made for"] = {candidate.weakness};
+  for (const std::string_view aim : pieces_of(candidate.weakness, ";"))
+    card.facets["Made for"].emplace(trimmed(aim));
   for (const Object& object : candidate.sample.objects) card.facets["Class"].insert(classes[object.label]);
   for (const auto& [condition, strength] : parse_prompt(candidate.prompt, classes).conditions)
     card.facets["Condition"].emplace(to_string(condition));
@@ -60,22 +61,25 @@ std::vector<const Candidate*> gallery_order(std::span<const Candidate> candidate
   std::map<std::pair<Verdict, std::string_view>, std::vector<const Candidate*>, std::greater<>> groups;
   for (const Candidate& candidate : candidates)
     groups[{candidate.verdict, candidate.weakness}].push_back(&candidate);
-  std::multimap<std::size_t, const Candidate*> by_turn;
+  // Within a turn, the largest group comes first.
+  std::multimap<std::pair<std::size_t, std::ptrdiff_t>, const Candidate*> by_turn;
   for (auto& [key, members] : groups) {
     // By id, which is a digest: a lot that does not change when a neighbour's verdict does.
     std::ranges::stable_sort(members, {}, &Candidate::id);
     for (std::size_t i = 0; i < members.size(); ++i)
-      by_turn.emplace(key.first == Verdict::kept ? i : 3 * i + 2, members[i]);
+      by_turn.emplace(std::pair(key.first == Verdict::kept ? i : 3 * i + 2, -std::ssize(members)),
+                      members[i]);
   }
   return {std::views::values(by_turn).begin(), std::views::values(by_turn).end()};
 }
 
 Block gallery(const std::string& note, std::span<const Candidate> candidates,
-              std::span<const Sample> training, const std::vector<std::string>& classes) {
+              std::span<const Sample> training, const std::vector<std::string>& classes, bool for_review) {
   Shelf shelf{.title = "The images", .note = note, .most_bytes = kMostBytes};
   for (const Candidate& candidate : candidates) {
-    if (fs::is_regular_file(candidate.sample.image))
-      shelf.cards.push_back(card_of(candidate, training, classes));
+    if (!fs::is_regular_file(candidate.sample.image)) continue;
+    Card& card = shelf.cards.emplace_back(card_of(candidate, training, classes));
+    if (for_review && candidate.verdict == Verdict::kept) card.rejectable = candidate.sample.name;
   }
   return shelf_block(shelf);
 }

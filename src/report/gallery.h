@@ -14,7 +14,7 @@ std::vector<const Candidate*> gallery_order(std::span<const Candidate> candidate
 
 /// Each candidate beside its source among `training`. Those whose image is not on disk are passed over.
 Block gallery(const std::string& note, std::span<const Candidate> candidates,
-              std::span<const Sample> training, const std::vector<std::string>& classes);
+              std::span<const Sample> training, const std::vector<std::string>& classes, bool for_review);
 
 /// A few sources, each beside what every strategy made of it. Null for fewer than two strategies.
 Block strategy_gallery(const std::map<std::string, std::span<const Candidate>>& strategies,

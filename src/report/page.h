@@ -24,6 +24,8 @@ struct Highlight {
   std::string detail;
 };
 
+inline constexpr const char* kApNote = "AP is COCO’s average precision of boxes, in points out of 100.";
+
 struct Page {
   std::string subject;
   std::string tone;  ///< An Effect's name, which colours the headline.

@@ -43,13 +43,18 @@ Json histogram(const std::string& name, std::span<const Reading> readings) {
   return json;
 }
 
-/// The places, stretched to run from 0 to 1.
-std::vector<Point> framed(std::span<const MapPoint> points) {
-  std::vector<Point> places(points.size());
-  std::ranges::transform(points, places.begin(), &MapPoint::place);
-  const Box frame = bounds_of({places});
-  for (Point& place : places)
-    place = {between(place.x, frame.x, frame.right()), between(place.y, frame.y, frame.bottom())};
+/// One coordinate of the places, from 0 to 1. The wide gaps that UMAP leaves between far groups are narrowed.
+std::vector<double> axis(std::span<const MapPoint> points, double Point::* coordinate) {
+  constexpr double kWidestGap = 0.6;
+  const auto of = [&](std::size_t i) { return points[i].place.*coordinate; };
+  std::vector<std::size_t> order = all_indices(points.size());
+  std::ranges::sort(order, {}, of);
+  std::vector<double> places(points.size());
+  for (std::size_t rank = 1; rank < order.size(); ++rank)
+    places[order[rank]] =
+        places[order[rank - 1]] + std::min(of(order[rank]) - of(order[rank - 1]), kWidestGap);
+  const double last = places[order.back()];
+  for (double& place : places) place = between(place, 0, last);
   return places;
 }
 
@@ -72,12 +77,12 @@ Block score_histograms(std::span<const Candidate> candidates) {
 
 Block map_chart(std::span<const MapPoint> points) {
   if (points.empty()) return {};
-  const std::vector<Point> places = framed(points);
+  const std::vector<double> x = axis(points, &Point::x), y = axis(points, &Point::y);
   std::vector<double> densities(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
     for (std::size_t j = 0; j < points.size(); ++j) {
-      densities[i] += points[j].kind == MapPoint::Kind::synthetic &&
-                      std::hypot(places[i].x - places[j].x, places[i].y - places[j].y) < kNear;
+      densities[i] +=
+          points[j].kind == MapPoint::Kind::synthetic && std::hypot(x[i] - x[j], y[i] - y[j]) < kNear;
     }
   }
   const double densest = std::max(std::ranges::max(densities), 1.0);
@@ -86,8 +91,8 @@ Block map_chart(std::span<const MapPoint> points) {
     constexpr std::array kKinds{"training", "validation", "weak", "synthetic"};
     block["points"].push_back({{"kind", kKinds[static_cast<int>(points[i].kind)]},
                                {"name", points[i].name},
-                               {"x", percent(places[i].x)},
-                               {"y", percent(places[i].y)},
+                               {"x", percent(x[i])},
+                               {"y", percent(y[i])},
                                {"density", percent(densities[i] / densest)}});
   }
   return block;

@@ -74,15 +74,14 @@ Section what_we_made(const Summary& summary, const Exhibits& exhibits) {
   for (const Round& round : summary.rounds) {
     for (const auto& [name, count] : round.conditions) conditions[name] += count;
   }
-  return {
-      "What we made",
-      {rounds_table(summary.rounds), count_chart("Conditions in the kept images", "condition", conditions),
-       gallery_slot(), map_chart(exhibits.map),
-       folded("Scores, difficulty and variety",
-              {score_histograms(exhibits.candidates), edgeness_chart(summary.extra),
-               diversity_table(summary.extra)}),
-       folded("Prompts", {strategy_gallery(exhibits.strategies, exhibits.dataset.train, summary.classes),
-                          words_chart(summary.extra)})}};
+  return {"What we made",
+          {rounds_table(summary.rounds), gallery_slot(/*for_review=*/true), map_chart(exhibits.map),
+           folded("Conditions", {count_chart("Conditions in the kept images", "condition", conditions)}),
+           folded("Scores, difficulty and variety",
+                  {score_histograms(exhibits.candidates), edgeness_chart(summary.extra),
+                   diversity_table(summary.extra)}),
+           folded("Prompts", {strategy_gallery(exhibits.strategies, exhibits.dataset.train, summary.classes),
+                              words_chart(summary.extra)})}};
 }
 
 Block mistakes_in_detail(const Summary& summary) {
@@ -142,9 +141,10 @@ void write_report(const Summary& summary, const Analyses& analyses, const Exhibi
                                what_next(summary, analyses, exhibits.dataset),
                                {"Notes", {list_block(summary.notes)}}},
                   .footer = fmt::format(
+                      "{} "
                       "Intervals cover the luck of which images were tested, with neighbouring frames taken "
                       "together; they do not cover the luck of training. Seed {}.",
-                      summary.seed)};
+                      kApNote, summary.seed)};
   store_report(run, page, exhibits.candidates, summary.classes);
   StoredReport(run).write(1, exhibits.dataset.train, run / kReportName);
 }

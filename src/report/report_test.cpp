@@ -3,6 +3,7 @@
 #include "dataset/image.h"
 #include "report/advice.h"
 #include "report/example_test.h"
+#include "report/outpainting.h"
 #include "report/stored.h"
 #include "testing/support.h"
 
@@ -100,6 +101,22 @@ TEST_F(Report, ItsPartsShowEveryCandidateOnce) {
     EXPECT_NE(first.find(shown) == std::string::npos, second.find(shown) == std::string::npos) << shown;
   }
   EXPECT_THAT([&] { StoredReport(folder / "work"); }, FailsNaming("no finished run"));
+}
+
+TEST_F(Report, OutpaintingShowsConsensusAndGatesAndOffersNoReview) {
+  dataset = {.classes = {{"car"}}, .train = training};
+  const Candidate kept{
+      .source = "a.bmp", .sample = training[0], .gate_scores = {{"BRISQUE", 14}}, .verdict = Verdict::kept};
+  write_outpainting_report(
+      Json::parse(R"({"images": 1, "backgrounds": 0, "attempts": 2, "attempts_per_seed": 2,
+      "success_rate": 0.5, "skipped_gates": {}, "rejections": {"it is blurred": 1}, "agreement": {},
+      "consensus": {"ssd": 0.25, "fcos": 0.5}})"),
+      {&kept, 1}, dataset, folder.path());
+  const std::string html = read_file(folder / "report.html");
+  EXPECT_LT(html.find(">fcos<"), html.find(">ssd<"));
+  for (const char* part : {"Histogram of BRISQUE", "it is blurred", "Real image"})
+    EXPECT_NE(html.find(part), std::string::npos) << part;
+  EXPECT_EQ(html.find("class=\"reject\""), std::string::npos);
 }
 
 TEST_F(Report, AdvisesHowManyImagesWouldMatchValidation) {

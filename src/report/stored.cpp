@@ -27,7 +27,8 @@ void save(const fs::path& file, const Json& value) {
 
 Json load(const fs::path& file) {
   Json value = Json::from_cbor(read_file(file), /*strict=*/true, /*allow_exceptions=*/false);
-  if (value.is_discarded()) throw Error("{} is damaged; run the same grow again to mend it", file.string());
+  if (value.is_discarded())
+    throw Error("{} is damaged; run the same command again to mend it", file.string());
   return value;
 }
 
@@ -72,8 +73,8 @@ std::size_t parts_for(std::size_t candidates) {
 
 }  // namespace
 
-Block gallery_slot() {
-  return {{"type", "slot"}};
+Block gallery_slot(bool for_review) {
+  return {{"type", "slot"}, {"review", for_review}};
 }
 
 void store_report(const fs::path& run, const Page& page, std::span<const Candidate> candidates,
@@ -94,7 +95,8 @@ void store_report(const fs::path& run, const Page& page, std::span<const Candida
 
 StoredReport::StoredReport(const fs::path& run) : run_(run) {
   if (!fs::exists(run)) throw Error("there is no folder {}", run.string());
-  if (!fs::exists(file_of(run, 0))) throw Error("{} holds no finished run of grow or demo", run.string());
+  if (!fs::exists(file_of(run, 0)))
+    throw Error("{} holds no finished run of grow, demo or outpaint", run.string());
   record_ = load(file_of(run, 0));
   if (const int format = record_["format"]; format > kFormat)
     throw Error("the report in {} has format {}, and this release reads up to {}", run.string(), format,
@@ -115,9 +117,11 @@ void StoredReport::write(std::size_t part, std::span<const Sample> training, con
                 "{} of the {} that were made, drawn by lot within each verdict and weakness. This is part {} "
                 "of {}; “blindspot report” with --part writes the others.",
                 candidates.size(), record_["candidates"].dump(), part, part_count());
-  const Block images = gallery(note, candidates, training, record_["classes"]);
   Page page = record_["page"];
-  for (Section& section : page.sections) std::ranges::replace(section.blocks, gallery_slot(), images);
+  for (Block& block : std::views::join(page.sections | std::views::transform(&Section::blocks))) {
+    if (!block.is_null() && block["type"] == "slot")
+      block = gallery(note, candidates, training, record_["classes"], block["review"]);
+  }
   write_page(page, path);
 }
 

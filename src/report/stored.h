@@ -7,8 +7,8 @@ namespace blindspot {
 
 // A run keeps its report in its folder, so that the page can be written again, with any of its candidates.
 
-/// Stands in a stored page for the gallery of candidates.
-Block gallery_slot();
+/// Stands in a stored page for the gallery of candidates. `for_review` lets a reader mark them for --reject.
+Block gallery_slot(bool for_review);
 
 void store_report(const fs::path& run, const Page& page, std::span<const Candidate> candidates,
                   const std::vector<std::string>& classes);

@@ -8,6 +8,7 @@
 #include "pipeline/export.h"
 #include "pipeline/gates/score_columns.h"
 #include "pipeline/outpaint/agreement.h"
+#include "report/outpainting.h"
 
 namespace blindspot {
 namespace {
@@ -85,6 +86,9 @@ void write_results(const Run& run, const Source& source, const OutpaintSummary& 
   publish_dataset(run, made, kExportName, table_of(summary, true));
   if (source.bare) publish_dataset(run, real, kRealName, "");
   write_file(run.workspace.folder() / "attempts.csv", table_of(summary, false));
+  std::span<const Candidate> shown;
+  if (summary.splits.contains("train")) shown = summary.splits.at("train").attempts;
+  write_outpainting_report(summary, shown, real, run.workspace.folder());
   write_file(run.workspace.folder() / "summary.json", pretty(summary));
 }
 

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import conversion, diffusion, evaluation, language, prediction, rendering, training
+from bench import conversion, diffusion, evaluation, language, prediction, rendering, training, vision
 from bench.harness import BenchError, measure
 
 ROWS = [
@@ -16,6 +16,7 @@ ROWS = [
     *prediction.ROWS,
     *rendering.ROWS,
     *training.ROWS,
+    *vision.ROWS,
     *diffusion.ROWS,
 ]
 

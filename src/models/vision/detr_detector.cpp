@@ -70,10 +70,12 @@ DetrDetector::DetrDetector(const std::string& model, torch::Device device, Progr
 Predictions DetrDetector::detect(std::span<const Picture> pictures, double min_score) {
   if (pictures.empty()) return {};
   std::vector<cv::Mat> images;
+  images.reserve(pictures.size());
   for (const Picture& picture : pictures) images.push_back(picture.pixels);
   const nn::Tensor rows = viewer_(images).cpu();
   const auto [scores, labels] = rows.slice(2, 4).softmax(2).slice(2, 0, -1).max(2);
   Predictions predictions;
+  predictions.reserve(images.size());
   for (std::size_t i = 0; i < images.size(); ++i)
     predictions.push_back(read_boxes(rows[i], scores[i], labels[i], images[i].size(), min_score));
   return predictions;

@@ -92,6 +92,7 @@ class BertEmbedder : public TextEmbedder {
     if (texts.empty()) return {};
     const torch::InferenceMode inference;
     std::vector<nn::Tensor> tokens;
+    tokens.reserve(texts.size());
     for (const std::string& text : texts) tokens.push_back(torch::tensor(tokenizer_.encode(text, limit_)));
     // Texts of like length go together, so that little is padding.
     std::vector<std::int64_t> order(texts.size());

@@ -8,7 +8,7 @@
 namespace blindspot {
 namespace {
 
-/// Eight of DETR's images, for which it needs about 3 GB.
+/// Eight of DETR's largest images.
 constexpr std::int64_t kPixelsInGpuBatch = 9 << 20;
 
 /// Whole rounds go to libtorch's threads, one item to each, within which its operators start none of their

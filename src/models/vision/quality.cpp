@@ -14,7 +14,7 @@ constexpr const char* kStoredPrompts = "prompts_features";
 constexpr double kQualiClipScale = 100;
 
 constexpr int kMinSide = 32;
-constexpr double kMaxSide = 2048;  ///< Bounds the memory, at about 2 GB.
+constexpr double kMaxSide = 2048;  ///< Bounds the memory of each thread.
 
 /// At its own size, as far as the network can take that.
 nn::Tensor unscaled(const cv::Mat& image) {

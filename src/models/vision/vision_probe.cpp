@@ -4,6 +4,7 @@
 
 #include <torch/utils.h>
 
+#include "core/parallel.h"
 #include "models/pretrained.h"
 #include "models/vision/captioner.h"
 #include "models/vision/configs.h"
@@ -16,8 +17,8 @@ namespace {
 using Inputs = std::span<const std::string>;
 
 std::vector<cv::Mat> read_images(Inputs files) {
-  std::vector<cv::Mat> images;
-  for (const std::string& file : files) images.push_back(read_image(file));
+  std::vector<cv::Mat> images(files.size());
+  parallel_for(files.size(), [&](std::size_t i) { images[i] = read_image(files[i]); });
   return images;
 }
 

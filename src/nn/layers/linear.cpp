@@ -27,7 +27,7 @@ Layer layer_norm(const Scope& scope, std::int64_t width, double epsilon) {
 }
 
 Layer nonlinearity(const std::string& name) {
-  if (name == "relu") return [](Tensor x) { return x.relu_(); };
+  if (name == "relu") return [](const Tensor& x) { return x.relu_(); };
   if (name == "silu") return [](Tensor x) { return torch::silu_(x); };
   if (name == "gelu") return [](Tensor x) { return torch::gelu_(x); };
   if (name == "gelu_pytorch_tanh" || name == "gelu_new")

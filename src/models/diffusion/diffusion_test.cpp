@@ -70,6 +70,7 @@ TEST(Diffusion, LearnsFromScratchToFollowPrompts) {
     tune_diffusion(job, device, silent);
 
     std::vector<PaintRequest> requests;
+    requests.reserve(job.images.size());
     for (const CaptionedImage& image : job.images)
       requests.push_back({image.caption, "", kSize, requests.size()});
     const std::vector<cv::Mat> pictures = paint({.model = job.out, .steps = 6}, requests, device);

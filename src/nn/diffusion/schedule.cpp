@@ -83,9 +83,9 @@ std::vector<Step> Schedule::steps(int count, double strength, double log_shift) 
   std::vector<Step> steps;
   if (flows()) {
     const int skipped = std::min<int>(count - count * strength, count - 1);
-    for (double left = count - skipped; left > 0; --left) {
-      const Level level = flow_level(left / count, log_shift);
-      steps.push_back({level, level, flow_level((left - 1) / count, log_shift)});
+    for (int left = count - skipped; left > 0; --left) {
+      const Level level = flow_level(1.0 * left / count, log_shift);
+      steps.push_back({level, level, flow_level((left - 1.0) / count, log_shift)});
     }
     return steps;
   }

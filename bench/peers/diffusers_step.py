@@ -39,7 +39,6 @@ def inputs(kind: str, config: Any, side: int, batch: int, like: Any) -> dict[str
     return given
 
 
-@torch.inference_mode()
 def main(file: str, device: str, side: int, batch: int, steps: int) -> None:
     settings = json.loads(Path(file).read_text())
     kind = settings["_class_name"]
@@ -64,4 +63,5 @@ def main(file: str, device: str, side: int, batch: int, steps: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], *map(int, sys.argv[3:]))
+    with torch.inference_mode():
+        main(sys.argv[1], sys.argv[2], *map(int, sys.argv[3:]))

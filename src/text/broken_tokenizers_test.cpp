@@ -16,6 +16,7 @@ TEST(BrokenTokenizers, CharacterMapsStayWithinThemselvesAndUtf8) {
   EXPECT_EQ(one_entry(1, "ab")("\1"), "b");
   EXPECT_THAT([] { one_entry(2, "ab")("\1"); }, FailsNaming("past its end"));
   EXPECT_THAT([] { one_entry(1, "é")("\1"); }, FailsNaming("not UTF-8"));
+  EXPECT_THAT([] { CharacterMap(std::string(4, '\0'))("a"); }, FailsNaming("no entries"));
 }
 
 TEST(BrokenTokenizers, AreRefusedWhenRead) {

@@ -27,6 +27,7 @@ CharacterMap::CharacterMap(std::string_view compiled) {
   std::uint32_t bytes = 0;
   std::memcpy(&bytes, compiled.data(), std::min(sizeof bytes, compiled.size()));
   if (sizeof bytes + bytes > compiled.size()) throw Error("its character map is cut short");
+  if (bytes < sizeof bytes) throw Error("its character map has no entries");
   units_.resize(bytes / sizeof bytes);
   std::memcpy(units_.data(), compiled.data() + sizeof bytes, units_.size() * sizeof bytes);
   replacements_ = compiled.substr(sizeof bytes + bytes);

@@ -186,7 +186,7 @@ CocoFile parse(json::document& document, const ReadOptions& options) {
 std::pair<std::string, std::string> place_in(std::string_view text, json::document& document) {
   const char* at = nullptr;
   if (document.current_location().get(at) != simdjson::SUCCESS) return {};
-  const std::string_view before(text.data(), at);
+  const std::string_view before = text.substr(0, at - text.data());
   const std::string_view rest = text.substr(before.size(), 30);
   return {fmt::format(":{}", std::ranges::count(before, '\n') + 1),
           fmt::format(", near {:?}", rest.substr(0, rest.find_first_of("\r\n")))};

@@ -68,7 +68,7 @@ def survive(arguments: Command, kills: int, folder: Path, seed: int = 0) -> int:
 
     runs, stored = 0, dict[str, int]()
     while kills > 0 or out.exists():
-        killed = killed_after(rng.uniform(0, seconds / 2) if kills > 0 else None, command)
+        killed = killed_after(rng.uniform(0, seconds) if kills > 0 else None, command)
         kills -= killed
         before, stored = stored, stamps(out)
         if redone := [name for name, stamp in before.items() if stored.get(name) != stamp]:

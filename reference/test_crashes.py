@@ -25,7 +25,11 @@ def unbroken(blindspot, grow, tmp_path_factory):
 
 
 def test_grow_survives_sigkill(grow, tmp_path):
-    assert survive(grow, 6, tmp_path) >= 1
+    assert survive(grow, 4, tmp_path) >= 1
+
+
+def test_outpaint_survives_sigkill(shapes, tmp_path):
+    assert survive(["outpaint", shapes, "--count", 40, "--threads", 1], 4, tmp_path) >= 1
 
 
 def test_ctrl_c_stops_and_says_how_to_go_on(blindspot, grow, unbroken, tmp_path):

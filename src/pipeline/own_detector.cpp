@@ -4,6 +4,7 @@
 
 #include <regex>
 
+#include "core/disk.h"
 #include "core/error.h"
 #include "core/process.h"
 #include "core/random.h"
@@ -151,6 +152,7 @@ Trained train_by_command(const Setting& setting, const TrainJob& job, std::size_
   const fs::path out = setting.run.workspace.file(key, "") / "out";
   if (!setting.run.workspace.find(key) || !fs::exists(out) || newest_onnx(out).empty()) {
     run_trainer(setting, job, dataset, out);
+    flush_to_disk(out);
     setting.run.workspace.store(key, true);
   }
 

@@ -55,7 +55,7 @@ def cleanlab_scores(coco: Json, detections: list[Json]) -> Iterator[Any]:
     for cut in CUTS:
         predictions = []
         for some in found:
-            by_class = np.empty(len(numbers), object)
+            by_class: Any = np.empty(len(numbers), object)
             for number, category in enumerate(coco["categories"]):
                 rows = [
                     [*corners(one["bbox"]), np.interp(one["score"], [0, cut, 1], [0, 0.95, 1])]

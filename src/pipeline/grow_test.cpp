@@ -453,7 +453,7 @@ TEST_F(Grow, TheRephraserLearnsFromImagesThatTheScorerHasNotSeen) {
 TEST_F(Grow, NeedsTheRephraserAtOnceAndThenOnlyForWhatIsMissing) {
   options.strategy = Strategy::automatic;
   models.has_rephraser = false;
-  EXPECT_THAT([&] { run(); }, FailsNaming("not cached. Or use --strategy manual"));
+  EXPECT_THAT([&] { run(); }, FailsNaming(".safetensors files. Or use --strategy manual"));
   EXPECT_TRUE(models.jobs.empty());
 
   models.has_rephraser = true;

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "metrics/bootstrap.h"
+#include "roles/server_name.h"
 #include "text/pairs.h"
 
 namespace blindspot {
@@ -41,7 +42,9 @@ std::unique_ptr<Rephraser> StoredRephraser::load() const {
   } catch (const UsageError&) {
     throw;
   } catch (const Error& error) {
-    throw Error("--rephraser: {}. Or use --strategy manual, which needs no language model", error.what());
+    const bool to_fetch = !is_server(options_.model) && !fs::is_directory(options_.model);
+    throw Error("--rephraser: {}{}. Or use --strategy manual, which needs no language model", error.what(),
+                to_fetch ? ". A folder needs all of a model's .json and .safetensors files" : "");
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "pipeline/arms.h"
 #include "pipeline/budget.h"
+#include "pipeline/plan.h"
 #include "pipeline/reward.h"
 #include "pipeline/select.h"
 #include "pipeline/teach.h"
@@ -31,6 +32,16 @@ TEST(Budget, FollowsWhatCanBeWonOnEachSide) {
   std::ranges::transform(budget.targets, std::back_inserter(shares), &Target::share);
   EXPECT_THAT(shares, testing::Pointwise(testing::DoubleNear(1e-12), {0.48, 0.12, 0.5, 0.0, 0.0}));
   EXPECT_EQ(budget.layout.front().scene.additions.at(0).label, 1);
+}
+
+TEST(Plan, OpensAsTheFirstReleaseStoredIt) {
+  const Plan plan = Json::parse(R"({"kept": 96, "made": 125, "seconds_per_step": 0.4, "steps": 40, "recipe": {
+      "batch": 8, "deep": false, "heavy_jitter": 0, "learning_rate": 0.0025, "mirror": true, "mixup": 0,
+      "model": "resnet18", "mosaic": 0.5, "recolour": true, "size": 128, "window_height": 96,
+      "window_width": 128}})");
+  EXPECT_EQ(plan.steps, 40);
+  EXPECT_EQ(plan.recipe.window_height, 96);
+  EXPECT_EQ(plan.seconds_per_painting, 0);
 }
 
 /// Twenty hard night images and ten easy rain images, each with its number as its edge-ness.

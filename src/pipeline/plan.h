@@ -16,7 +16,8 @@ struct Plan {
   /// The baseline has only to show what is weak, and every arm goes on from it.
   int baseline_steps() const { return (steps + 1) / 2; }
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, recipe, steps, made, kept, seconds_per_step, seconds_per_painting)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Plan, recipe, steps, made, kept, seconds_per_step,
+                                                seconds_per_painting)
 
 inline constexpr int kRewritesPerCaption = 5;
 

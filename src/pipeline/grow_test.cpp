@@ -283,6 +283,7 @@ TEST_F(Grow, NoHeldOutPixelReachesTraining) {
   options.controls = Controls::all;
   options.selection = Selection::loss;
   options.wanted = {Condition::crowded, Condition::hidden, Condition::far};
+  options.outpaint_share = 0.5;
   run();
 
   const auto held_out_pixels = [](const Sample& sample) {

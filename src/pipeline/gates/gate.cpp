@@ -1,5 +1,6 @@
 #include "pipeline/gates/gate.h"
 
+#include "core/error.h"
 #include "core/parallel.h"
 #include "dataset/image_header.h"
 #include "pipeline/outpaint/photos.h"
@@ -30,7 +31,13 @@ GateSummary gate(const fs::path& data, const std::optional<fs::path>& real_data,
 
   Standard standard{
       .usual_gates = {"blank", "tiled", "brisque"}, .classes = dataset.class_names(), .real = real.train};
-  if (!dataset.classes.empty() || !options.classes.empty()) standard.usual_gates.emplace_back("objects");
+  if (!dataset.classes.empty()) {
+    standard.usual_gates.insert(standard.usual_gates.end(), {"damage", "objects"});
+  } else if (!options.expect &&
+             (!options.classes.empty() || std::ranges::count(options.gates, "objects") > 0)) {
+    throw UsageError("{} has no labels, so say with --expect how many objects each image should show",
+                     data.string());
+  }
   if (real_data) {
     standard.usual_gates.emplace_back("distance");
     const ImageHeader first = read_image_header(samples.front().image);

@@ -52,6 +52,14 @@ TEST_F(Gates, NeedEachObjectToBeFoundAndToFillItsBox) {
   EXPECT_EQ(reason({scene / 4, picture.objects}), "");
 }
 
+TEST_F(Gates, RejectAnObjectThatIsBlottedOut) {
+  options.gates = {"damage"};
+  Picture picture{scene.clone(), {{0, Box(20, 20, 90, 90)}}};
+  EXPECT_THAT(reason(picture), testing::Not(HasSubstr("blotted out")));
+  picture.pixels({20, 20, 45, 90}) = cv::Scalar::all(90);
+  EXPECT_THAT(reason(picture), HasSubstr("its object is blotted out"));
+}
+
 TEST_F(Gates, RejectLabelOrIgnoreAnExtraObject) {
   Picture picture = with_one_thing();
   const Box extra = draw_thing(picture.pixels, {90, 10, 30, 20});
@@ -60,6 +68,13 @@ TEST_F(Gates, RejectLabelOrIgnoreAnExtraObject) {
   EXPECT_EQ(judge(picture).picture.objects.back(), (Object{1, extra}));
   options.extras = Extras::ignore;
   EXPECT_EQ(judge(picture).picture.objects.back(), (Object{1, extra, true}));
+}
+
+TEST_F(Gates, IgnoreASpeckFarOff) {
+  Picture picture = with_one_thing();
+  const Box speck = draw_thing(picture.pixels, {100, 30, 9, 6});
+  EXPECT_EQ(reason(picture), "");
+  EXPECT_EQ(judge(picture).picture.objects.back(), (Object{1, speck, true}));
 }
 
 TEST_F(Gates, CountObjectsWithoutLabels) {

@@ -4,12 +4,14 @@
 #include "core/hash.h"
 #include "core/json.h"
 #include "core/parallel.h"
+#include "render/light.h"
 
 namespace blindspot {
 namespace {
 
 /// Raise it with any change to a verdict.
 constexpr int kVersion = 1;
+constexpr int kLeastObjectSide = 64;
 constexpr std::size_t kMostReal = 48;
 constexpr std::size_t kMostRealToDetect = 16;
 /// A mean level under this is night, or as good as.
@@ -25,7 +27,7 @@ std::vector<T> evenly(std::span<const T> items, std::size_t most) {
 }
 
 bool is_cheap(const std::string& gate) {
-  return gate == "blank" || gate == "tiled" || gate == "brisque";
+  return gate == "blank" || gate == "tiled" || gate == "brisque" || gate == "damage";
 }
 
 bool is_hard(const Exhibit& exhibit) {
@@ -41,9 +43,20 @@ bool is_asked_for(const std::string& gate, const GateOptions& options) {
          (gate == "qualiclip" && (options.min_qualiclip || !options.qualiclip.empty()));
 }
 
-void hold_to(const Measure& measure, std::span<Exhibit* const> exhibits) {
+/// What a gate measures: the whole picture, or for "damage" its largest object. Nothing, if that is small.
+cv::Mat subject_of(const std::string& gate, const Picture& picture) {
+  if (gate != "damage") return picture.pixels;
+  cv::Rect largest;
+  for (const Object& object : picture.objects) {
+    const cv::Rect area = pixels_of(object.box, picture.pixels.size());
+    if (!object.ignore && area.area() > largest.area()) largest = area;
+  }
+  return std::min(largest.width, largest.height) < kLeastObjectSide ? cv::Mat() : picture.pixels(largest);
+}
+
+void hold_to(const std::string& gate, const Measure& measure, std::span<Exhibit* const> exhibits) {
   std::vector<cv::Mat> images;
-  for (const Exhibit* exhibit : exhibits) images.push_back(exhibit->picture.pixels);
+  for (const Exhibit* exhibit : exhibits) images.push_back(subject_of(gate, exhibit->picture));
   const std::vector<double> values = measure.of(images);
   for (std::size_t i = 0; i < exhibits.size(); ++i) {
     Judgement& judgement = exhibits[i]->judgement;
@@ -63,10 +76,8 @@ Inspector::Inspector(const GateOptions& options, const Standard& standard, Model
     : options_(options) {
   const std::vector<Sample> samples = evenly(standard.real, kMostReal);
   std::vector<Picture> real(samples.size());
-  std::vector<cv::Mat> pixels(samples.size());
   parallel_for(samples.size(), [&](std::size_t i) {
     real[i] = resized({read_image(samples[i].image), samples[i].objects}, standard.side);
-    pixels[i] = real[i].pixels;
   });
 
   for (const std::string gate : kGateNames) {
@@ -76,7 +87,12 @@ Inspector::Inspector(const GateOptions& options, const Standard& standard, Model
       if (gate == "objects") {
         open_objects(standard, real, models, progress);
       } else {
-        measures_[gate] = measures_of(gate, options, pixels, models, progress);
+        std::vector<cv::Mat> subjects;
+        for (const Picture& picture : real) {
+          if (const cv::Mat subject = subject_of(gate, picture); !subject.empty())
+            subjects.push_back(subject);
+        }
+        measures_[gate] = measures_of(gate, options, subjects, models, progress);
       }
       gates_.push_back(gate);
     } catch (const Error& error) {
@@ -106,10 +122,11 @@ void Inspector::judge(std::span<Exhibit> exhibits) {
   for (const std::string& gate : gates_) {
     std::vector<Exhibit*> left;
     for (Exhibit& exhibit : exhibits) {
-      if (exhibit.judgement.accepted || is_cheap(gate)) left.push_back(&exhibit);
+      if ((exhibit.judgement.accepted || is_cheap(gate)) && !subject_of(gate, exhibit.picture).empty())
+        left.push_back(&exhibit);
     }
-    if (left.empty()) return;
-    for (const Measure& measure : measures_[gate]) hold_to(measure, left);
+    if (left.empty()) continue;
+    for (const Measure& measure : measures_[gate]) hold_to(gate, measure, left);
     if (gate != "objects") continue;
 
     std::vector<Picture> pictures;

@@ -89,15 +89,15 @@ std::vector<Measure> measures_of(const std::string& gate, const GateOptions& opt
     return {limited({"repetition", "it is tiled", on_each(repetition)}, {0.5, 0.5, 0.1}),
             limited({"seam", "it is a patchwork", on_each(longest_seam)}, {0.8, 0.8, 0.1})};
   }
-  if (gate == "brisque") {
-    const auto score = [brisque = Brisque(options.brisque)](const cv::Mat& pixels) {
-      return brisque.score(pixels);
-    };
-    return {limited({"brisque", "it looks distorted", on_each(score)}, {65, 45, 15}, options.max_brisque)};
-  }
   if (gate == "distance") return {distance_from(real, options, models, progress)};
   if (gate == "clip-iqa") return {rated("clip_iqa", options.clip_iqa, options.min_clip_iqa)};
-  return {rated("qualiclip", options.qualiclip, options.min_qualiclip)};
+  if (gate == "qualiclip") return {rated("qualiclip", options.qualiclip, options.min_qualiclip)};
+  const auto distortion = on_each(std::bind_front(&Brisque::score, Brisque(options.brisque)));
+  if (gate == "brisque")
+    return {limited({"brisque", "it looks distorted", distortion}, {65, 45, 15}, options.max_brisque)};
+  return {limited({"object_flat", "its object is blotted out", on_each(flatness)}, {0.25, 0.25, 0.1}),
+          limited({"object_seam", "its object is cut through", on_each(longest_seam)}, {0.85, 0.85, 0.05}),
+          limited({"object_brisque", "its object looks distorted", distortion}, {60, 60, 10})};
 }
 
 }  // namespace blindspot

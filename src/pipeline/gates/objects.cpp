@@ -10,12 +10,13 @@ namespace blindspot {
 namespace {
 
 constexpr double kUsualMinFound = 0.85;
-constexpr double kUsualMinFill = 0.85;
+constexpr double kUsualMinFill = 0.75;
 /// A box that overlaps a label less than this is of something else.
 constexpr double kOnLabel = 0.4;
 constexpr double kMinExtraScore = 0.7;
-/// As a share of the image's side. Real photos too have such specks far off, and no labels for them.
-constexpr double kSpeck = 0.04;
+/// An extra object under both of these shares, of the image's side and of its smallest object's, is far off.
+/// Real photos have such specks too, so it only becomes an ignore region.
+constexpr double kSpeckOfImage = 0.08, kSpeckOfObject = 1.0 / 3;
 constexpr std::array<std::string_view, 3> kLookalikes{"car", "bus", "truck"};
 
 /// The surest box on a label.
@@ -145,11 +146,11 @@ void ObjectGate::check_labels(const Picture& picture, std::span<const Detection>
   }
 }
 
-void ObjectGate::settle_extra(Picture& picture, const Detection& extra, Judgement& judgement) const {
+void ObjectGate::settle_extra(Picture& picture, const Detection& extra, bool speck,
+                              Judgement& judgement) const {
   const std::string& name = detector_classes_[extra.label];
   const int label = std::ranges::find(classes_, folded(name), folded) - classes_.begin();
   const bool known = label < std::ssize(classes_);
-  const bool speck = extra.box.area() < kSpeck * kSpeck * picture.pixels.total();
   if (options_.extras == Extras::reject && !speck) {
     reject(judgement, fmt::format("it shows an extra object: {} at {:.0f}, {:.0f}", name,
                                   extra.box.centre_x(), extra.box.centre_y()));
@@ -166,9 +167,13 @@ void ObjectGate::judge(Picture& picture, std::span<const Detection> all, bool ha
 
   std::vector<Box> known;
   int count = 0;
+  double least_area = 0;
+  const auto count_in = [&](const Box& box) {
+    least_area = count++ == 0 ? box.area() : std::min(least_area, box.area());
+  };
   for (const Object& object : picture.objects) {
     known.push_back(object.box);
-    count += !object.ignore;
+    if (!object.ignore) count_in(object.box);
   }
   // Where there are too few labels, the largest boxes are the objects that are expected.
   std::vector<Detection> sure = detections;
@@ -177,7 +182,11 @@ void ObjectGate::judge(Picture& picture, std::span<const Detection> all, bool ha
   for (const Detection& one : sure) {
     if (std::ranges::any_of(known, [&](const Box& box) { return is_same_object(one.box, box); })) continue;
     known.push_back(one.box);
-    if (++count > options_.expect.value_or(0)) settle_extra(picture, one, judgement);
+    const bool extra = count >= options_.expect.value_or(0);
+    const bool speck = extra && one.box.area() < std::min(std::pow(kSpeckOfImage, 2) * picture.pixels.total(),
+                                                          std::pow(kSpeckOfObject, 2) * least_area);
+    if (!speck) count_in(one.box);
+    if (extra) settle_extra(picture, one, speck, judgement);
   }
   judgement.scores["objects"] = count;
   const int labelled = picture.objects.size() - std::ranges::count(picture.objects, true, &Object::ignore);

@@ -42,7 +42,7 @@ class ObjectGate {
   std::vector<Detection> that_count(const Picture& picture, std::span<const Detection> detections) const;
   void check_labels(const Picture& picture, std::span<const Detection> detections, bool hard,
                     Judgement& judgement) const;
-  void settle_extra(Picture& picture, const Detection& extra, Judgement& judgement) const;
+  void settle_extra(Picture& picture, const Detection& extra, bool speck, Judgement& judgement) const;
 
   const GateOptions& options_;
   std::vector<std::string> detector_classes_;

@@ -11,8 +11,8 @@
 namespace blindspot {
 
 /// In the order in which they run: the cheap ones first.
-inline constexpr std::array kGateNames{"blank",   "tiled",    "brisque",  "distance",
-                                       "objects", "clip-iqa", "qualiclip"};
+inline constexpr std::array kGateNames{"blank",    "tiled",   "brisque",  "damage",
+                                       "distance", "objects", "clip-iqa", "qualiclip"};
 
 /// What becomes of an image with an object that no label accounts for.
 enum class Extras { reject, label, ignore };

@@ -197,6 +197,7 @@ TEST_F(Outpaint, SteersToConfusedClassesAndWeakPlaces) {
   for (const Sample& sample : labelled.val) all_red.push_back({{0, sample.objects[0].box, 1}});
   const Weakness weakness{.kind = WeaknessKind::place, .value = "left", .words = "left", .at_stake = {0.1}};
   std::vector<Order> orders;
+  orders.reserve(300);
   for (std::uint64_t i = 0; i < 300; ++i) orders.push_back({.prompt = "at night, two more red", .seed = i});
 
   int blue = 0, left = 0;

@@ -63,9 +63,14 @@ def datumaro(*arguments: object) -> Command:
     return [home / "bin" / "python", *peer_script("datumaro_convert.py", *arguments)[1:]]
 
 
+def numbers_in(labels: Path) -> list[float]:
+    """With the rows sorted, since Datumaro reverses them."""
+    rows = sorted([float(word) for word in row.split()] for row in labels.read_text().splitlines())
+    return [number for row in rows for number in row]
+
+
 def rows_by_image(folder: Path) -> dict[str, list[float]]:
-    labels = (path for path in folder.rglob("*.txt") if path.stem.isdigit())
-    return {path.stem: [float(word) for word in path.read_text().split()] for path in labels}
+    return {path.stem: numbers_in(path) for path in folder.rglob("*.txt") if path.stem.isdigit()}
 
 
 def prepare(count: int, peer: str, folder: Path) -> Contest:

@@ -1,5 +1,7 @@
 #include <sys/wait.h>
+#include <yaml-cpp/yaml.h>
 
+#include "cli/config.h"
 #include "core/json.h"
 #include "dataset/image.h"
 #include "render/demo.h"
@@ -97,6 +99,53 @@ TEST_F(Commands, OfflineWithNothingCachedSaysWhatToFetch) {
   EXPECT_FALSE(fs::exists(folder / "run/work"));
 }
 
+TEST_F(Commands, EveryKeyOfEveryPresetIsAFlagThatTakesItsValue) {
+  // Each goes as far as reading its input.
+  const std::map<std::string, std::string> inputs{{"gate", "absent"},
+                                                  {"generate", "words --image absent --out run"},
+                                                  {"rephrase", "--captions absent"},
+                                                  {"tune rephraser", "--pairs absent --out run"}};
+  for (const auto& [name, text] : presets()) {
+    for (const auto& section : YAML::Load(std::string(text))) {
+      const std::string command = section.first.Scalar();
+      if (command == "format") continue;
+      expect_refusal(fmt::format("{} {} --preset {}", command,
+                                 inputs.contains(command) ? inputs.at(command) : "absent --out run", name),
+                     1, "absent");
+    }
+  }
+}
+
+TEST_F(Commands, StatusFollowsARunThatFailsAndOneThatIsKilled) {
+  expect_refusal("status data", 1, "not the folder of a run");
+  // This trainer asks after the run that it is part of.
+  write_file(folder / "ask.sh",
+             fmt::format("'{}' status job --json >asked.json; exit 3", BLINDSPOT_EXECUTABLE));
+  EXPECT_EQ(
+      run("grow data --out job --embedder none --strategy manual --trainer 'sh ask.sh {data} {out}'").status,
+      1);
+  EXPECT_EQ(Json::parse(read_file(folder / "asked.json"))["state"], "running");
+  EXPECT_THAT(run("status job").out, testing::AllOf(HasSubstr("failed"), HasSubstr("ended with status 3")));
+
+  write_file(folder / "ask.sh", "kill -KILL $PPID");
+  run("grow --config job/config.yaml --out again");
+  EXPECT_EQ(json("status again")["state"], "stopped");
+}
+
+TEST_F(Commands, BashCompletesCommandsFlagsAndChoices) {
+  write_file(folder / "tab.sh", R"sh(source <("$1" completion bash)
+    COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _blindspot blindspot "${!#}"; echo "${COMPREPLY[*]}")sh");
+  EXPECT_EQ(run("gro", "bash tab.sh").out, "grow\n");
+  EXPECT_EQ(run("tune rephraser --pai", "bash tab.sh").out, "--pairs\n");
+  EXPECT_EQ(run("grow data --select ''", "bash tab.sh").out, "band loss random\n");
+  EXPECT_EQ(run("grow data --out ''", "bash tab.sh").out, "\n");
+}
+
+TEST_F(Commands, VersionNamesTheDeviceAndTheLibraries) {
+  EXPECT_THAT(run("--version").out,
+              testing::ContainsRegex("^blindspot [0-9.]+\nDevice: +(cpu|cuda).*libtorch [0-9]"));
+}
+
 TEST_F(Commands, PreviewWritesASheetAndTrainsNothing) {
   EXPECT_GT(read_image(folder / json("grow data --out run --preview")["preview"].get<std::string>()).cols,
             1000);
@@ -106,6 +155,7 @@ TEST_F(Commands, PreviewWritesASheetAndTrainsNothing) {
 TEST_F(Commands, GrowWritesItsSummaryAndReport) {
   const Json summary = json(fmt::format("{} --out whole", kSmallGrow));
   EXPECT_EQ(summary["format"], 1);
+  EXPECT_EQ(json("status whole")["state"], "finished");
   EXPECT_EQ(summary["arms"]["real_only"]["steps"], 9);
   EXPECT_THAT(read_file(folder / "whole/report.html"), HasSubstr("real_only"));
 }

@@ -74,8 +74,7 @@ class Resolver {
                                    : fmt::format("# {}: {}", key_of(*option), option->get_default_str());
       text += std::string(trimmed(line)) + '\n';
     }
-    // A server's address may hold a password.
-    return std::regex_replace(text, std::regex(R"(://[^/@\s]{1,1000}@)"), "://");
+    return text;
   }
 
  private:
@@ -151,10 +150,17 @@ class Resolver {
   }
 
   static std::string written(const CLI::Option& option) {
-    const std::vector<std::string>& words = option.results();
+    std::vector<std::string> words = option.results();
     if (is_flag(option)) {
       const std::string value = option.get_flag_value(option.get_single_name(), words.back());
       return CLI::detail::to_flag_value(value) > 0 ? "true" : "false";
+    }
+    // A server's password or query is refused later on, and must not have been stored by then.
+    static const std::regex secrets(R"(^[^/@]*@|\?[^#]*)");
+    for (std::string& word : words) {
+      if (!word.starts_with("http://") && !word.starts_with("https://")) continue;
+      const std::size_t host = word.find("//") + 2;
+      word = word.substr(0, host) + std::regex_replace(word.substr(host), secrets, "");
     }
     YAML::Emitter yaml;
     words.size() == 1 ? yaml << words[0] : yaml << YAML::Flow << words;

@@ -74,7 +74,8 @@ TEST_F(Config, WhatIsSavedGivesTheSameOptions) {
     EXPECT_THAT(parsed.saved, HasSubstr("\ndevice: cpu\n"));
     EXPECT_THAT(parsed.saved, HasSubstr("\n# dry-rounds: 1\n"));
   }
-  EXPECT_THAT(Parsed("d --model http://me:secret@localhost/v1").saved, HasSubstr("http://localhost/v1"));
+  EXPECT_THAT(Parsed("d --model http://me:secret@localhost/v1?key=k#m").saved,
+              HasSubstr("http://localhost/v1#m"));
 }
 
 TEST_F(Config, FaultsAreNamed) {

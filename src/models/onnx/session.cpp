@@ -93,6 +93,7 @@ std::vector<Tensor> Session::run(std::vector<Tensor> tensors) const {
   }
 
   std::vector<Tensor> results;
+  results.reserve(values.size());
   for (Ort::Value& value : values) {
     results.push_back(torch::from_blob(value.GetTensorMutableRawData(),
                                        value.GetTensorTypeAndShapeInfo().GetShape(),

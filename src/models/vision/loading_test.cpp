@@ -25,8 +25,9 @@ class VisionFolder : public testing::Test {
     write_file(folder / "preprocessor_config.json", processor.dump());
   }
 
-  Json config = {{"model_type", "dinov2"},   {"hidden_size", 16},      {"mlp_ratio", 2}, {"hidden_act", "gelu"},
-                 {"num_attention_heads", 2}, {"num_hidden_layers", 2}, {"patch_size", 4}, {"image_size", 24}};
+  Json config = {{"model_type", "dinov2"}, {"hidden_size", 16},        {"mlp_ratio", 2},
+                 {"hidden_act", "gelu"},   {"num_attention_heads", 2}, {"num_hidden_layers", 2},
+                 {"patch_size", 4},        {"image_size", 24}};
   Json processor = {
       {"image_mean", {0.5, 0.5, 0.5}}, {"image_std", {0.2, 0.2, 0.2}}, {"size", 20}, {"crop_size", 16}};
   TempFolder folder;
@@ -38,7 +39,8 @@ class VisionFolder : public testing::Test {
 TEST_F(VisionFolder, ImagesOfAnyShapeAreEmbeddedAloneAsInABatch) {
   cv::Mat whole(60, 5000, CV_8UC3);
   cv::RNG(0).fill(whole, cv::RNG::UNIFORM, 0, 256);
-  const std::vector<cv::Mat> images = {whole, whole({0, 0, 1, 1}), whole.row(3), whole({9, 9, 30, 50}), whole.col(7)};
+  const std::vector<cv::Mat> images = {whole, whole({0, 0, 1, 1}), whole.row(3), whole({9, 9, 30, 50}),
+                                       whole.col(7)};
   for (const torch::Device device : nn::test_devices()) {
     const auto embedder = load_image_embedder(name, device, quiet);
     const cv::Mat rows = embedder->embed(images);
@@ -61,7 +63,8 @@ TEST_F(VisionFolder, AModelOfAnotherRoleIsNamed) {
 
 TEST_F(VisionFolder, MissingOrBrokenFilesAreNamed) {
   EXPECT_THAT([&] { models->quality_rater("qualiclip", quiet); }, FailsNaming("as a safetensors file"));
-  EXPECT_THAT([&] { models->labeller(folder / "absent.safetensors", quiet); }, FailsNaming("absent.safetensors"));
+  EXPECT_THAT([&] { models->labeller(folder / "absent.safetensors", quiet); },
+              FailsNaming("absent.safetensors"));
   const auto load = [&] {
     write_configs();
     models->image_embedder(name, quiet);

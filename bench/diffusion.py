@@ -30,4 +30,4 @@ def prepare(unet: Path, side: int, steps: int, folder: Path) -> Contest:
 
 
 SD15 = ROOT / "bench" / "denoisers" / "sd15.json"
-ROWS = [Row("diffusion", "diffusers", target=2, turns=1, prepare=partial(prepare, SD15, 512, 4))]
+ROWS = [Row("diffusion", "diffusers", target=1.3, turns=1, prepare=partial(prepare, SD15, 512, 4))]

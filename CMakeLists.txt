@@ -11,7 +11,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_COMPILE_OPTIONS_PIE -fPIC)
 # The default build RPATH ends in an empty entry, which means the caller's directory.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
-set(CMAKE_INSTALL_RPATH "$ORIGIN")
+set(CMAKE_INSTALL_RPATH "$ORIGIN;$ORIGIN/../lib")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 add_link_options(LINKER:--as-needed)
@@ -22,5 +22,6 @@ enable_testing()
 
 # From the bottom up: a layer may link only what stands before it.
 blindspot_layers(
-  core testing dataset roles text metrics render remote workspace report pipeline nn models cli)
+  core testing cluster dataset roles text metrics render remote workspace report pipeline nn models cli)
 add_subdirectory(fuzz)
+include(cmake/Install.cmake)

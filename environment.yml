@@ -24,6 +24,7 @@ dependencies:
   - cpr=1.14.2
   - cpp-httplib=0.43.2
   - openssl=3.6.5
+  - openmpi=5.0.11
   - xxhash=0.8.3
   - tbb-devel=2023.1.0
   - libhwy=1.4.0

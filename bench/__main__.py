@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from bench import conversion, diffusion, evaluation, language, prediction, rendering, training, vision
-from bench.harness import BenchError, measure
+from bench.harness import exit_on_error, measure
 
 ROWS = [
     *conversion.ROWS,
@@ -51,7 +51,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchError as error:
-        sys.exit(f"error: {error}")
+    exit_on_error(main)

@@ -12,7 +12,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from bench.harness import BenchError, Command, blindspot, timed
+from bench.harness import BenchError, Command, blindspot, exit_on_error, timed
 
 LEDGER = "blindspot.sqlite"
 # Rows that say what the folder holds now, and are no work.
@@ -92,7 +92,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchError as error:
-        sys.exit(f"error: {error}")
+    exit_on_error(main)

@@ -4,10 +4,9 @@ Example: python -m bench.denoising --device cuda
 """
 
 import argparse
-import sys
 from pathlib import Path
 
-from bench.harness import ROOT, BenchError, peer_script, timed
+from bench.harness import ROOT, exit_on_error, peer_script, timed
 
 # A model, its images' side, and the rows of a batch. Guidance takes two rows for each image.
 CASES = [("sd15", 512, 2), ("sd15", 512, 8), ("klein-4b", 1024, 1), ("flux1-dev", 1024, 1)]
@@ -31,7 +30,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchError as error:
-        sys.exit(f"error: {error}")
+    exit_on_error(main)

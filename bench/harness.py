@@ -33,6 +33,13 @@ class Row:
     prepare: Callable[[Path], Contest]  # Makes the inputs in an empty folder.
 
 
+def exit_on_error(main: Callable[[], None]) -> None:
+    try:
+        main()
+    except BenchError as error:
+        sys.exit(f"error: {error}")
+
+
 def blindspot(*arguments: object) -> Command:
     return [ROOT / "build" / "blindspot", *arguments]
 

@@ -7,14 +7,13 @@ Example: python -m bench.scratch --out scratch --device cuda
 import argparse
 import json
 import statistics
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from PIL import Image, ImageStat
 
-from bench.harness import ROOT, BenchError, blindspot, timed
+from bench.harness import ROOT, blindspot, exit_on_error, timed
 
 PROMPTS = [
     "2 cars, medium, on the left; well lit.",
@@ -54,7 +53,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchError as error:
-        sys.exit(f"error: {error}")
+    exit_on_error(main)

@@ -1,23 +1,15 @@
 # Every outside library, at the version that environment.yml pins.
+include(${CMAKE_CURRENT_LIST_DIR}/LibraryDependencies.cmake)
 find_package(CLI11 REQUIRED)
 find_package(cpr REQUIRED)
-find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)
 find_package(httplib REQUIRED)
 find_package(hwy REQUIRED)
-find_package(inja REQUIRED)
-find_package(nlohmann_json REQUIRED)
+find_package(MPI REQUIRED COMPONENTS C)
+# Its -pthread changes nothing with glibc, and the precompiled headers are made without.
+set_property(TARGET MPI::MPI_C PROPERTY INTERFACE_COMPILE_OPTIONS "")
 find_package(onnxruntime REQUIRED)
-find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs videoio)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(OpenSSL REQUIRED)
-find_package(PCRE2 REQUIRED COMPONENTS 8BIT)
-find_package(pugixml REQUIRED)
-find_package(simdjson REQUIRED)
-find_package(SQLite3 REQUIRED)
-find_package(TBB REQUIRED)
-find_package(utf8proc REQUIRED)
-find_package(yaml-cpp REQUIRED)
 
 # Torch's own CMake package probes for CUDA, MKL and protobuf; the headers and two libraries are enough.
 find_path(TORCH_INCLUDE ATen/ATen.h REQUIRED)

@@ -5,7 +5,8 @@ set(BLINDSPOT_TORCH_LAYERS nn models)
 # Precompiled headers, and the include path and libraries that come with them.
 function(_blindspot_prelude name)
   add_library(${name} OBJECT ${PROJECT_SOURCE_DIR}/cmake/prelude.cpp)
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+  target_compile_features(${name} PUBLIC cxx_std_20)
   target_link_libraries(${name} PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
   target_precompile_headers(${name} PRIVATE <algorithm> <filesystem> <functional> <map> <optional> <ranges>
     <span> <string> <vector> <fmt/format.h> <nlohmann/json.hpp> ${ARGN})
@@ -98,7 +99,8 @@ function(blindspot_library name)
     add_executable(${program} ${probe})
     target_link_libraries(${program} PRIVATE ${name})
     _blindspot_use_prelude(${program})
-    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/probes)
+    set_target_properties(${program} PROPERTIES
+      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/probes INSTALL_RPATH ${PROJECT_BINARY_DIR})
   endforeach()
 endfunction()
 

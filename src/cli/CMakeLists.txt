@@ -19,7 +19,7 @@ add_executable(blindspot main.cpp)
 target_link_libraries(blindspot PRIVATE cli)
 target_compile_definitions(blindspot PRIVATE BLINDSPOT_VERSION="${PROJECT_VERSION}")
 set_target_properties(blindspot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(blindspot blindspot_models blindspot_video)
+add_dependencies(blindspot blindspot_models blindspot_mpi blindspot_video)
 
 add_dependencies(cli_test blindspot)
 target_compile_definitions(cli_test PRIVATE BLINDSPOT_EXECUTABLE="$<TARGET_FILE:blindspot>")

@@ -1,6 +1,6 @@
 #include "cli/audit.h"
 
-#include "cli/models.h"
+#include "cli/compute_options.h"
 #include "core/error.h"
 #include "metrics/detections_file.h"
 #include "render/suspects.h"

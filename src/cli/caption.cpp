@@ -1,7 +1,7 @@
 #include "text/caption.h"
 
 #include "cli/commands.h"
-#include "cli/models.h"
+#include "cli/compute_options.h"
 #include "core/error.h"
 #include "core/json.h"
 #include "dataset/io.h"

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "core/duration.h"
 
@@ -35,6 +36,7 @@ Console::Console()
       coloured_(terminal_ && setting("NO_COLOR").empty()) {}
 
 void Console::advance(std::string_view task, std::size_t done, std::size_t total) {
+  if (rank_ > 0) return;
   const std::scoped_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
   if (task != task_ || done <= first_done_) {
@@ -66,15 +68,23 @@ void Console::advance(std::string_view task, std::size_t done, std::size_t total
 }
 
 void Console::say(std::string_view message) {
-  print_line("", "", message);
+  if (rank_ == 0) print_line("", "", message);
 }
 
 void Console::warn(std::string_view message) {
-  print_line("warning: ", kYellow, message);
+  if (rank_ == 0) print_line("warning: ", kYellow, message);
 }
 
 void Console::fail(std::string_view message) {
-  print_line("error: ", kRed, message);
+  if (rank_ == 0) return print_line("error: ", kRed, message);
+  // Most failures are every rank's. Then the leader reports it, and ends the job, first.
+  std::this_thread::sleep_for(2s);
+  print_line(fmt::format("error on rank {}: ", rank_), kRed, message);
+}
+
+void Console::follow(int rank) {
+  rank_ = rank;
+  std::freopen("/dev/null", "w", stdout);
 }
 
 void Console::print_line(std::string_view prefix, std::string_view colour, std::string_view message) {

@@ -19,6 +19,8 @@ class Console : public Progress {
   void say(std::string_view message) override;
   void warn(std::string_view message) override;
   void fail(std::string_view message);
+  /// For a rank that does not lead: nothing is shown but a failure of its own.
+  void follow(int rank);
 
   Journal journal;  ///< Gets all that is shown.
 
@@ -30,6 +32,7 @@ class Console : public Progress {
   std::mutex mutex_;
   bool terminal_;
   bool coloured_;
+  int rank_ = 0;
   std::string task_;
   std::size_t first_done_ = 0;
   Clock::time_point started_;

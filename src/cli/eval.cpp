@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/models.h"
+#include "cli/compute_options.h"
 #include "core/error.h"
 #include "core/heap.h"
 #include "core/parallel.h"

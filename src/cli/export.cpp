@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/models.h"
+#include "cli/compute_options.h"
 #include "core/error.h"
 #include "roles/onnx_files.h"
 

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/models.h"
+#include "cli/compute_options.h"
 #include "cli/painter_options.h"
 #include "cli/training_options.h"
 #include "core/error.h"

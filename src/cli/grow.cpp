@@ -4,8 +4,8 @@
 
 #include "cli/choice.h"
 #include "cli/commands.h"
+#include "cli/compute_options.h"
 #include "cli/language_options.h"
-#include "cli/models.h"
 #include "cli/own_options.h"
 #include "cli/painter_options.h"
 #include "cli/review_options.h"

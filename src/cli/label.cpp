@@ -1,6 +1,6 @@
 #include "cli/commands.h"
+#include "cli/compute_options.h"
 #include "cli/format_option.h"
-#include "cli/models.h"
 #include "cli/painter_options.h"
 #include "cli/training_options.h"
 #include "dataset/text.h"

@@ -1,5 +1,8 @@
+#include <fmt/ranges.h>
+
 #include <cstring>
 #include <opencv2/core/utility.hpp>
+#include <set>
 
 #include "cli/commands.h"
 #include "cli/config.h"
@@ -7,17 +10,26 @@
 #include "cli/usage.h"
 #include "cli/version.h"
 #include "core/error.h"
+#include "core/launch.h"
+#include "core/team.h"
 #include "workspace/observer.h"
 
+namespace blindspot {
 namespace {
 
 constexpr int kFailed = 1;
 constexpr int kWrongUsage = 2;
 
-}  // namespace
+/// Under a launcher, the ranks share the work of these commands. Any other runs once for each rank.
+void join_if_shared(const CLI::App& command, std::span<char*> arguments, Console& console) {
+  const std::set<std::string> shared{"grow", "demo", "train", "outpaint", "ablate", "label", "generate"};
+  if (!shared.contains(command.get_name()) && command.get_parent()->get_name() != "tune") return;
+  join_team(fmt::format("{}\n{}", fs::current_path().string(), fmt::join(arguments.subspan(1), "\n")),
+            console);
+  if (!team().leads()) console.follow(team().place().rank);
+}
 
-int main(int argc, char** argv) {
-  using namespace blindspot;
+int run(int argc, char** argv) {
   Console console;
   // We work on many images at once; threads within one image would only get in each other's way.
   // Unless a back end is named, OpenCV first searches every file beside its library for one.
@@ -50,6 +62,7 @@ int main(int argc, char** argv) {
   add_status(app, console);
   add_completion(app, console);
   add_config_options(app, [&](const CLI::App& command, const std::string& config) {
+    join_if_shared(command, {argv, argv + argc}, console);
     const CLI::Option *out = command.get_option_no_throw("--out"),
                       *preview = command.get_option_no_throw("--preview");
     if (out != nullptr && (preview == nullptr || preview->empty()))
@@ -74,4 +87,13 @@ int main(int argc, char** argv) {
     console.fail(error.what());
     return kFailed;
   }
+}
+
+}  // namespace
+}  // namespace blindspot
+
+int main(int argc, char** argv) {
+  const int status = blindspot::run(argc, argv);
+  blindspot::leave_team(status);
+  return status;
 }

@@ -4,7 +4,7 @@
 
 #include "cli/choice.h"
 #include "cli/commands.h"
-#include "cli/models.h"
+#include "cli/compute_options.h"
 #include "cli/outpaint_options.h"
 #include "cli/training_options.h"
 #include "dataset/text.h"

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/models.h"
+#include "cli/compute_options.h"
 #include "core/parallel.h"
 #include "dataset/csv.h"
 #include "dataset/paths.h"

@@ -1,6 +1,6 @@
 #include "cli/rephraser_options.h"
 
-#include "cli/models.h"
+#include "cli/compute_options.h"
 #include "core/error.h"
 #include "dataset/text.h"
 #include "render/renderer.h"

@@ -1,7 +1,7 @@
 #include "pipeline/train.h"
 
 #include "cli/commands.h"
-#include "cli/models.h"
+#include "cli/compute_options.h"
 #include "cli/training_options.h"
 #include "dataset/io.h"
 

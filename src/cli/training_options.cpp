@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "core/team.h"
 #include "roles/sizes.h"
 
 namespace blindspot {
@@ -38,6 +39,7 @@ void add_training_options(CLI::App& command, RecipeOptions& options) {
 }
 
 void stop_resumably_on_interrupt() {
+  if (!team().leads()) return;
   for (const int signal : {SIGINT, SIGTERM}) {
     std::signal(signal, [](int received) {
       constexpr char kMessage[] = "\nStopped. The same command goes on from here.\n";

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/models.h"
+#include "cli/compute_options.h"
 #include "cli/rephraser_options.h"
 #include "cli/tune_generator.h"
 #include "cli/tuning_options.h"

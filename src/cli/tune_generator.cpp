@@ -1,6 +1,6 @@
 #include "cli/tune_generator.h"
 
-#include "cli/models.h"
+#include "cli/compute_options.h"
 #include "cli/training_options.h"
 #include "core/error.h"
 #include "core/json.h"

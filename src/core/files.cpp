@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <random>
 
 #include "core/disk.h"
 #include "core/error.h"
@@ -76,7 +77,9 @@ void flush_to_disk(const fs::path& file_or_folder) {
 
 void write_file(const fs::path& path, std::string_view bytes) {
   const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  const fs::path part = folder / fmt::format(".{}{}", gettid(), kUnfinished);
+  // A process id would not tell machines apart that share the folder.
+  thread_local std::random_device names;
+  const fs::path part = folder / fmt::format(".{:x}{:x}{}", names(), names(), kUnfinished);
   int cause = write_bytes(part, bytes);
   if (cause == 0) cause = flush(part, fdatasync);
   if (cause == 0 && std::rename(part.c_str(), path.c_str()) != 0) cause = errno;

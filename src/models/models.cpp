@@ -1,9 +1,11 @@
 #include "roles/models.h"
 
 #include <ATen/Parallel.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
 #include <malloc.h>
 
 #include "core/error.h"
+#include "core/team.h"
 #include "models/detector/native_detector.h"
 #include "models/detector/native_trainer.h"
 #include "models/diffusion/native_painter.h"
@@ -24,9 +26,12 @@ namespace {
 torch::Device choose_device(const std::string& name) {
   const int gpus = at::getNumGPUs();
   if (name == "cpu" || (name == "auto" && gpus == 0)) return torch::kCPU;
-  const torch::Device device(name == "auto" ? "cuda" : name);
+  torch::Device device(name == "auto" ? "cuda" : name);
   if (std::max<int>(device.index(), 0) >= gpus)
     throw Error("--device {}: this build finds {} GPUs", name, gpus);
+  if (!device.has_index()) device.set_index(team().place().local_rank % gpus);
+  // Or else pinned memory, and any tensor made without a device, would take room on the first GPU.
+  c10::impl::VirtualGuardImpl(device.type()).setDevice(device);
   return device;
 }
 
@@ -99,6 +104,7 @@ class NativeModels : public Models {
 }  // namespace
 }  // namespace blindspot
 
-blindspot::Models* blindspot_open_models(const blindspot::Compute& compute) {
+blindspot::Models* blindspot_open_models(const blindspot::Compute& compute, blindspot::Team& team) {
+  blindspot::adopt_team(team);
   return new blindspot::NativeModels(compute);
 }

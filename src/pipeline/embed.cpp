@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
+#include "core/team.h"
 
 namespace blindspot {
 namespace {
@@ -17,6 +18,11 @@ SampleEmbedder::SampleEmbedder(std::string name, Models& models, Progress& progr
     : name_(std::move(name)), models_(models), progress_(progress), workspace_(workspace) {}
 
 std::vector<Embedding> SampleEmbedder::embed(std::span<const Sample> samples, std::size_t most) {
+  // With a model that only some ranks could load, they would not diagnose alike.
+  return team().ask_leader([&] { return embed_here(samples, most); });
+}
+
+std::vector<Embedding> SampleEmbedder::embed_here(std::span<const Sample> samples, std::size_t most) {
   if (name_ == "none" || failure_) return {};
   std::vector<std::size_t> chosen(std::min(most, samples.size()));
   for (std::size_t i = 0; i < chosen.size(); ++i) chosen[i] = i * samples.size() / chosen.size();

@@ -29,6 +29,7 @@ class SampleEmbedder {
  private:
   static constexpr std::size_t kMostEmbedded = 400;
 
+  std::vector<Embedding> embed_here(std::span<const Sample> samples, std::size_t most);
   bool load_model();
   Json embed_batch(std::span<const Sample> samples, std::span<const std::size_t> indices);
 

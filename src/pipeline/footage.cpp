@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/parallel.h"
+#include "core/paths.h"
 #include "dataset/duplicates.h"
 #include "dataset/stills.h"
 #include "dataset/text.h"
@@ -26,7 +27,7 @@ std::vector<Sample> read_footage(const Run& run, const fs::path& source, std::si
   std::vector<Sample> samples;
   read_stills(source, {kOneFrameIn, most}, run.progress, "Reading unlabelled images", [&](auto stills) {
     for (const Still& still : stills) {
-      if (std::ranges::mismatch(results, fs::canonical(still.file)).in1 == results.end()) continue;
+      if (is_within(fs::canonical(still.file), results)) continue;
       Sample& sample = samples.emplace_back(Sample{
           .image = still.file, .name = still.name, .width = still.pixels.cols, .height = still.pixels.rows});
       if (!still.frame) continue;

@@ -1,10 +1,15 @@
 #include "pipeline/generate.h"
 
+#include <thread>
+
 #include "core/hash.h"
 #include "core/parallel.h"
 #include "pipeline/record.h"
 
 namespace blindspot {
+
+/// In a batch, which ends with its slowest image.
+constexpr std::size_t kImagesPerThread = 16;
 
 std::vector<Candidate> generate(const Run& run, std::span<const Order> orders, const Generator& generator,
                                 const Gate& gate, int round) {
@@ -13,24 +18,34 @@ std::vector<Candidate> generate(const Run& run, std::span<const Order> orders, c
   generator.prepare(commissions);
 
   const std::string makers = generator.fingerprint() + '\n' + gate.fingerprint();
-  std::vector<Candidate> candidates(orders.size());
-  parallel_for(orders.size(), run.progress, "Making images", [&](std::size_t i) {
-    const Order& order = orders[i];
+  std::vector<Item> items;
+  for (const Order& order : orders) {
     const ItemKey key("candidate", {makers, fingerprint({order.source, 1}), order.prompt, order.seed});
-    const fs::path file = run.workspace.file(key, ".jpg");
-    const Json item = run.workspace.once(key, file, [&] {
-      Generated made = generator.generate(*order.source, order.prompt, order.seed);
-      const Judgement judgement = made.defect.empty() ? gate.judge(made) : Judgement{false, made.defect};
-      return write_record(made, judgement, file);
+    items.push_back({key, run.workspace.file(key, ".jpg")});
+  }
+  const Errand errand{kImagesPerThread * std::thread::hardware_concurrency(), run.progress, "Making images"};
+  const std::vector<Json> records = run.workspace.each(items, errand, [&](const auto& indices) {
+    std::vector<Json> made(indices.size());
+    parallel_for(indices.size(), [&](std::size_t n) {
+      const Order& order = orders[indices[n]];
+      Generated image = generator.generate(*order.source, order.prompt, order.seed);
+      const Judgement judgement = image.defect.empty() ? gate.judge(image) : Judgement{false, image.defect};
+      made[n] = write_record(image, judgement, items[indices[n]].file);
     });
-    Candidate& candidate = candidates[i] = read_record(item, key, file);
+    return made;
+  });
+
+  std::vector<Candidate> candidates;
+  for (std::size_t i = 0; i < orders.size(); ++i) {
+    const Order& order = orders[i];
+    Candidate& candidate = candidates.emplace_back(read_record(records[i], items[i].key, items[i].file));
     candidate.round = round;
     candidate.weakness = order.weakness;
     candidate.source = order.source->name;
     candidate.prompt = order.prompt;
     candidate.seed = order.seed;
     candidate.generator = generator.name();
-  });
+  }
   return candidates;
 }
 

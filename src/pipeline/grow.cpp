@@ -1,5 +1,6 @@
 #include "pipeline/grow.h"
 
+#include "core/team.h"
 #include "pipeline/analyse.h"
 #include "pipeline/comparison.h"
 #include "pipeline/export.h"
@@ -27,13 +28,14 @@ Plan stored_plan(const Run& run, const Dataset& dataset, const GrowOptions& opti
   if (const PaintingOptions& painting = options.painting; painting.is_on())
     inputs.push_back(
         {painting.painter.model, painting.painter.steps, painting.size, painting.labeller.model});
-  return run.workspace.once({"plan", inputs},
-                            [&] { return make_plan(dataset, recipe, options, run.models, run.progress); });
+  return run.workspace.together(
+      {{"plan", inputs}}, [&] { return make_plan(dataset, recipe, options, run.models, run.progress); });
 }
 
 }  // namespace
 
-Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progress& progress) {
+Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progress& progress,
+             const Generator* generator) {
   TrainParts parts;
   std::vector<std::string> notes = prepare_for_growing(dataset, parts, options, progress);
   Renderer renderer = make_renderer(parts.d, dataset.class_names(), options);
@@ -45,7 +47,8 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
   const Footage footage = options.unlabelled ? gather_footage(run, *options.unlabelled, dataset) : Footage();
   std::ranges::copy(footage.notes, std::back_inserter(notes));
   renderer.imitate(footage.lacking);
-  const std::set<std::string> rejected = record_rejections(workspace, options.rejected);
+  const std::set<std::string> rejected =
+      team().ask_leader([&] { return record_rejections(workspace, options.rejected); });
   const Plan plan = stored_plan(run, dataset, options);
   for (const std::string& line : describe(plan, dataset, options)) progress.say(line);
 
@@ -56,7 +59,8 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
   const Material material{dataset, parts.d, parts.r, footage, diagnoser, rejected};
   const ConditionChoice conditions = choose_conditions(renderer, options);
   const std::unique_ptr<Generator> painted = painted_generator(run, dataset, parts.d, plan, options);
-  const Makers makers{painted ? *painted : renderer, gate, conditions};
+  if (generator == nullptr) generator = painted ? painted.get() : &renderer;
+  const Makers makers{*generator, gate, conditions};
   const Setting setting{run, material, plan, makers, options};
   if (options.transfer) check_transfer(setting);
   std::vector<Grown> runs;
@@ -79,10 +83,12 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
   summary.extra["plan"] = plan;
   summary.extra["plan"].erase("seconds_per_step");
   summary.extra["plan"].erase("seconds_per_painting");
-  publish(workspace, grown.arms[grown.handed_back].detector);
-  export_dataset(run, dataset, grown.candidates);
-  write_report(summary, analyses, exhibits, workspace.folder());
-  write_file(workspace.folder() / "summary.json", pretty(summary));
+  team().alone([&] {
+    publish(workspace, grown.arms[grown.handed_back].detector);
+    export_dataset(run, dataset, grown.candidates);
+    write_report(summary, analyses, exhibits, workspace.folder());
+    write_file(workspace.folder() / "summary.json", pretty(summary));
+  });
   return summary;
 }
 

@@ -1,5 +1,7 @@
 #include "pipeline/label_images.h"
 
+#include "core/paths.h"
+#include "core/team.h"
 #include "dataset/io.h"
 #include "dataset/splits.h"
 #include "pipeline/export.h"
@@ -12,7 +14,7 @@ std::vector<Sample> samples_under(const fs::path& images) {
   const std::vector<fs::path> files = list_images(images);
   fs::path common = files.front().parent_path();
   for (const fs::path& file : files) {
-    while (std::ranges::mismatch(common, file).in1 != common.end()) common = common.parent_path();
+    while (!is_within(file, common)) common = common.parent_path();
   }
   std::vector<Sample> samples;
   samples.reserve(files.size());
@@ -49,7 +51,7 @@ LabelSummary label_images(const LabelOptions& options, Models& models, Progress&
     for (const std::string& name : labeller.classes()) dataset.classes.push_back({name});
   }
   dataset.train = labeller.label(dataset.train);
-  publish_dataset(run, dataset, kExportName, "");
+  team().alone([&] { publish_dataset(run, dataset, kExportName, ""); });
   return {options.out / kExportName, std::move(dataset), labeller.thresholds()};
 }
 

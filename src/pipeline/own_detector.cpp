@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/process.h"
 #include "core/random.h"
+#include "core/team.h"
 #include "dataset/io.h"
 #include "dataset/text.h"
 #include "pipeline/arms.h"
@@ -150,11 +151,12 @@ Trained train_by_command(const Setting& setting, const TrainJob& job, std::size_
                     {own.trainer, named_files(own.trainer), job.classes, fingerprint(dataset.train),
                      fingerprint(dataset.val), job.seed, job.start ? Json(digests_of(*job.start)) : Json()});
   const fs::path out = setting.run.workspace.file(key, "") / "out";
-  if (!setting.run.workspace.find(key) || !fs::exists(out) || newest_onnx(out).empty()) {
+  team().alone([&] {
+    if (setting.run.workspace.find(key) && fs::exists(out) && !newest_onnx(out).empty()) return;
     run_trainer(setting, job, dataset, out);
     flush_to_disk(out);
     setting.run.workspace.store(key, true);
-  }
+  });
 
   // The id is of the files as they are now, so one that names the classes can be added without retraining.
   const fs::path model = newest_onnx(out);

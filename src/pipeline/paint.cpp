@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/parallel.h"
+#include "core/team.h"
 #include "pipeline/painting_options.h"
 #include "render/renderer.h"
 #include "workspace/workspace.h"
@@ -66,32 +67,52 @@ std::vector<fs::path> render_images(const GenerateOptions& options, Progress& pr
   const PaintRequest request = request_of(options);
   std::vector<fs::path> files = files_for(options, request, renderer.fingerprint());
   const Workspace workspace(options.out, "generate");
-  parallel_for(files.size(), progress, "Making images", [&](std::size_t i) {
-    if (fs::exists(files[i])) return;
-    write_image(files[i],
-                renderer.generate({*options.image}, options.prompt, options.seed + i).picture.pixels);
+  const auto work = [&](Portion part) {
+    parallel_for(part.count, [&](std::size_t n) {
+      const std::size_t i = part.first + n;
+      if (!fs::exists(files[i]))
+        write_image(files[i],
+                    renderer.generate({*options.image}, options.prompt, options.seed + i).picture.pixels);
+    });
+    return Json();
+  };
+  std::size_t done = 0;
+  team().deal(files.size(), kRequestsAtOnce, work, [&](Portion part, const Json&) {
+    progress.advance("Making images", done += part.count, files.size());
   });
   return files;
 }
 
 }  // namespace
 
-std::vector<PaintJob> unfinished(std::vector<PaintJob> jobs) {
-  std::set<fs::path> seen;
-  std::erase_if(jobs,
-                [&](const PaintJob& job) { return !seen.insert(job.file).second || fs::exists(job.file); });
-  return jobs;
+std::vector<PaintJob> unfinished(std::span<const PaintJob> jobs) {
+  const auto missing = [&] {
+    std::set<fs::path> seen;
+    Json indices = Json::array();
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      if (seen.insert(jobs[i].file).second && !fs::exists(jobs[i].file)) indices.push_back(i);
+    }
+    return indices;
+  };
+  std::vector<PaintJob> left;
+  for (const std::size_t i : team().ask_leader(missing)) left.push_back(jobs[i]);
+  return left;
 }
 
 void paint_files(Painter& painter, std::span<const PaintJob> jobs, Progress& progress) {
-  for (std::size_t first = 0; first < jobs.size(); first += kRequestsAtOnce) {
-    if (first > 0) progress.say(fmt::format("Painted {} of {} images.", first, jobs.size()));
-    std::vector<PaintRequest> requests(std::min(kRequestsAtOnce, jobs.size() - first));
-    parallel_for(requests.size(), [&](std::size_t i) { requests[i] = jobs[first + i].request(); });
+  const auto work = [&](Portion part) {
+    const auto some = jobs.subspan(part.first, part.count);
+    std::vector<PaintRequest> requests(some.size());
+    parallel_for(some.size(), [&](std::size_t i) { requests[i] = some[i].request(); });
     painter.paint(
-        requests, [&](std::size_t i, const cv::Mat& pixels) { write_image(jobs[first + i].file, pixels); },
-        progress);
-  }
+        requests, [&](std::size_t i, const cv::Mat& pixels) { write_image(some[i].file, pixels); }, progress);
+    return Json();
+  };
+  std::size_t done = 0;
+  team().deal(jobs.size(), kRequestsAtOnce, work, [&](Portion part, const Json&) {
+    if ((done += part.count) < jobs.size())
+      progress.say(fmt::format("Painted {} of {} images.", done, jobs.size()));
+  });
 }
 
 std::vector<fs::path> generate_images(const GenerateOptions& options, Models& models, Progress& progress) {
@@ -110,7 +131,7 @@ std::vector<fs::path> generate_images(const GenerateOptions& options, Models& mo
                }};
   }
   const Workspace workspace(options.out, "generate");
-  paint_files(*painter, unfinished(std::move(jobs)), progress);
+  paint_files(*painter, unfinished(jobs), progress);
   return files;
 }
 

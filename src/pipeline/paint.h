@@ -15,7 +15,7 @@ struct PaintJob {
 };
 
 /// One job for each file that is missing.
-std::vector<PaintJob> unfinished(std::vector<PaintJob> jobs);
+std::vector<PaintJob> unfinished(std::span<const PaintJob> jobs);
 
 /// Writes each file as its picture is made. Only some requests are in memory at a time.
 void paint_files(Painter& painter, std::span<const PaintJob> jobs, Progress& progress);

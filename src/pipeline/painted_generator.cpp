@@ -20,14 +20,16 @@ class PaintedGenerator : public Generator {
   std::string fingerprint() const override { return paintings_.fingerprint() + labeller_.fingerprint(); }
 
   void prepare(std::span<const Commission> commissions) const override {
-    labeller_.detect(paintings_.paint(commissions));
+    const std::vector<Sample> paintings = paintings_.paint(commissions);
+    found_.clear();
+    for (std::size_t i = 0; auto& boxes : labeller_.detect(paintings))
+      found_[paintings[i++].digest] = std::move(boxes);
   }
 
   Generated generate(const Sample& source, const std::string& prompt, std::uint64_t seed) const override {
     const Sample painting = paintings_.sample_for({&source, prompt, seed});
     const Thresholds& thresholds = labeller_.thresholds();
-    const auto [objects, confirmed, lost] =
-        relabel(painting.objects, labeller_.detect({&painting, 1}).front(), thresholds);
+    const auto [objects, confirmed, lost] = relabel(painting.objects, found_.at(painting.digest), thresholds);
 
     Generated made{{read_image(painting.image), objects}};
     const auto has_label = [](const auto& some) { return !std::ranges::all_of(some, &Object::ignore); };
@@ -44,6 +46,7 @@ class PaintedGenerator : public Generator {
  private:
   Paintings paintings_;
   Labeller labeller_;
+  mutable std::map<std::string, std::vector<Detection>> found_;  ///< In each painting that was prepared.
 };
 
 /// The labeller must see more than the detector that it is to teach, so it trains longer, and on bad light.

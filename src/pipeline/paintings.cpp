@@ -76,7 +76,7 @@ std::vector<Sample> Paintings::paint(std::span<const Commission> commissions) co
     jobs.push_back({samples.emplace_back(sample_for(commission)).image,
                     [&] { return request_for(commission, options_, classes_); }});
   }
-  jobs = unfinished(std::move(jobs));
+  jobs = unfinished(jobs);
   if (jobs.empty()) return samples;
 
   const std::unique_ptr<Painter> painter = run_.models.painter(options_.painting.painter, run_.progress);

@@ -4,6 +4,7 @@
 
 #include "core/duration.h"
 #include "core/error.h"
+#include "core/team.h"
 #include "pipeline/arms.h"
 #include "pipeline/painted_generator.h"
 #include "pipeline/paintings.h"
@@ -51,7 +52,7 @@ Plan make_plan(const Dataset& dataset, const Recipe& recipe, const GrowOptions& 
                        .start = options.training.weights};
   Plan timed{.recipe = recipe};
   if (!options.own.trains()) timed.seconds_per_step = models.trainer()->seconds_per_step(trial, progress);
-  timed.seconds_per_painting = seconds_per_painting(dataset, options, models, progress);
+  timed.seconds_per_painting = seconds_per_painting(dataset, options, models, progress) / team().size();
   const auto plan_for = [&](double effort) {
     return with_effort(timed, effort, dataset.train.size(), options);
   };

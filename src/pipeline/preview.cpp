@@ -1,5 +1,6 @@
 #include "core/error.h"
 #include "core/parallel.h"
+#include "core/team.h"
 #include "pipeline/grow.h"
 #include "pipeline/labeller.h"
 #include "pipeline/paintings.h"
@@ -55,7 +56,7 @@ fs::path preview(const Dataset& dataset, const GrowOptions& options, Models* mod
     });
   }
   fs::path path = options.out / "preview.jpg";
-  write_image(path, contact_sheet(pictures, prompts));
+  team().alone([&] { write_image(path, contact_sheet(pictures, prompts)); });
   return path;
 }
 

@@ -1,6 +1,7 @@
 #include "pipeline/rephrase.h"
 
 #include "core/error.h"
+#include "core/team.h"
 #include "metrics/bootstrap.h"
 #include "roles/server_name.h"
 #include "text/pairs.h"
@@ -64,22 +65,25 @@ Rewrites StoredRephraser::rewrite(std::span<const RewriteRequest> requests, cons
   std::vector<std::size_t> order = all_indices(requests.size());
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return rewrite_message(requests[i]); });
 
-  Rewrites all{.prompts = std::vector<std::vector<std::string>>(requests.size())};
   const std::size_t together = kRewritesStoredTogether / options.count;
-  for (std::size_t first = 0; first < order.size(); first += together) {
-    const auto indices = std::span(order).subspan(first, std::min(together, order.size() - first));
-    std::vector<RewriteRequest> some;
-    for (const std::size_t i : indices) some.push_back(requests[i]);
-    const ItemKey key("rewrites", {adapter.id, options.count, options.list_instruction, to_items(some)});
-    const Json item = run_.workspace.once(key, [&] {
-      Progress silent;
-      const Rewrites rewrites = model().rewrite(some, adapter.folder, options, silent);
-      return Json{{"prompts", rewrites.prompts}, {"drawn", rewrites.drawn}, {"invalid", rewrites.invalid}};
-    });
+  std::vector<std::vector<RewriteRequest>> batches((order.size() + together - 1) / together);
+  for (std::size_t n = 0; n < order.size(); ++n) batches[n / together].push_back(requests[order[n]]);
+  std::vector<Item> items;
+  items.reserve(batches.size());
+  for (const auto& batch : batches)
+    items.push_back({{"rewrites", {adapter.id, options.count, options.list_instruction, to_items(batch)}}});
+  const std::vector<Json> written =
+      run_.workspace.each(items, {1, run_.progress, "Writing prompts"}, [&](const auto& one) {
+        Progress silent;
+        const Rewrites made = model().rewrite(batches[one.front()], adapter.folder, options, silent);
+        return Json::array({{{"prompts", made.prompts}, {"drawn", made.drawn}, {"invalid", made.invalid}}});
+      });
+
+  Rewrites all{.prompts = std::vector<std::vector<std::string>>(requests.size())};
+  for (std::size_t n = 0; const Json& item : written) {
     all.drawn += item["drawn"].get<std::size_t>();
     all.invalid += item["invalid"].get<std::size_t>();
-    for (std::size_t n = 0; n < indices.size(); ++n) item["prompts"][n].get_to(all.prompts[indices[n]]);
-    run_.progress.advance("Writing prompts", first + indices.size(), order.size());
+    for (const Json& prompts : item["prompts"]) prompts.get_to(all.prompts[order[n++]]);
   }
   return all;
 }
@@ -97,7 +101,7 @@ StoredRephraser::Adapter StoredRephraser::tune(std::span<const PreferencePair> p
   return learn({from.id, tuning_.epochs, tuning_.batch, tuning_.learning_rate, tuning_.beta, items},
                [&](const fs::path& out) {
                  model().tune(pairs, from.folder, out, tuning_, run_.progress);
-                 write_pairs(out / "pairs.jsonl", pairs);
+                 team().alone([&] { write_pairs(out / "pairs.jsonl", pairs); });
                });
 }
 
@@ -106,8 +110,8 @@ StoredRephraser::Adapter StoredRephraser::learn(
   const auto& [rank, alpha, layers, projections] = tuning_.shape;
   const ItemKey key("adapter", {tuning_.seed, rank, alpha, layers, projections, inputs});
   const fs::path folder = run_.workspace.file(key, "");
-  run_.workspace.once(key, folder, [&] {
-    fs::remove_all(folder);
+  run_.workspace.together({key, folder}, [&] {
+    team().alone([&] { fs::remove_all(folder); });
     write_adapter(folder);
     return true;
   });

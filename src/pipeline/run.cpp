@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/paths.h"
 
 namespace blindspot {
 
@@ -23,7 +24,7 @@ std::string fingerprint(std::span<const Sample> samples) {
 void claim_workspace(Workspace& workspace, const Dataset& dataset, const std::optional<fs::path>& weights) {
   const fs::path folder = fs::canonical(workspace.folder());
   const auto refuse_within = [&](const fs::path& result, const fs::path& input) {
-    if (std::ranges::mismatch(result, fs::weakly_canonical(input)).in1 == result.end()) {
+    if (is_within(fs::weakly_canonical(input), result)) {
       throw Error("{} is an input that this run would replace; name another folder as --out",
                   result.string());
     }

@@ -1,6 +1,7 @@
 #include "pipeline/train.h"
 
 #include "core/hash.h"
+#include "core/team.h"
 #include "dataset/splits.h"
 #include "roles/onnx_files.h"
 
@@ -23,14 +24,16 @@ Trained train_stage(const Run& run, TrainJob job) {
   job.output = run.workspace.file(key, ".safetensors");
 
   const auto train = [&] { return run.models.trainer()->train(job, run.progress); };
-  return {key.id, job.output, run.workspace.once(key, job.output, train)};
+  return {key.id, job.output, run.workspace.together({key, job.output}, train)};
 }
 
 fs::path publish(const Workspace& workspace, const Trained& detector) {
   fs::path path = workspace.folder() / (is_onnx(detector.file) ? kOnnxDetectorName : kDetectorName);
-  copy_model(detector.file, path);
-  // The folder stands for its detector, and an earlier run's would come first.
-  if (is_onnx(path)) fs::remove(workspace.folder() / kDetectorName);
+  team().alone([&] {
+    copy_model(detector.file, path);
+    // The folder stands for its detector, and an earlier run's would come first.
+    if (is_onnx(path)) fs::remove(workspace.folder() / kDetectorName);
+  });
   return path;
 }
 

@@ -24,8 +24,8 @@ void check_transfer(const Setting& setting) {
   const int rounds = setting.options.rounds + 1 - setting.options.first_round();
   const TrainJob job = job_on(setting.material.dataset.train, setting,
                               setting.plan.baseline_steps() + rounds * setting.plan.steps);
-  const double seconds = run.workspace.once(
-      {"step_time", job.recipe}, [&] { return run.models.trainer()->seconds_per_step(job, run.progress); });
+  const double seconds = run.workspace.together(
+      {{"step_time", job.recipe}}, [&] { return run.models.trainer()->seconds_per_step(job, run.progress); });
   run.progress.say(fmt::format("Transfer:  {} twice, for about {} more", job.recipe.model,
                                format_duration(2 * job.steps * seconds)));
 }

@@ -14,6 +14,7 @@ class ImageEmbedder;
 class Painter;
 class QualityRater;
 class Segmenter;
+class Team;
 class TextEmbedder;
 struct PainterOptions;
 struct PainterTuning;
@@ -49,4 +50,4 @@ class Models {
 }  // namespace blindspot
 
 /// That library's entry point. The caller owns the result.
-extern "C" blindspot::Models* blindspot_open_models(const blindspot::Compute& compute);
+extern "C" blindspot::Models* blindspot_open_models(const blindspot::Compute& compute, blindspot::Team& team);

@@ -5,6 +5,8 @@
 #include "core/disk.h"
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/packed.h"
+#include "core/team.h"
 #include "workspace/observer.h"
 
 namespace blindspot {
@@ -13,41 +15,42 @@ namespace {
 constexpr int kFormat = 1;
 constexpr std::string_view kFiles = "work";
 
-/// CBOR keeps every bit of a number, and every byte of a file name.
-std::string encode(const Json& value) {
-  std::string bytes;
-  Json::to_cbor(value, bytes);
-  return bytes;
-}
-
-fs::path checked_ledger(const fs::path& folder) {
-  Workspace::check(folder);
-  return folder / kLedgerName;
+void require_same_work(const std::string& ids) {
+  if (!team().agrees_on(ids))
+    throw Error("the ranks disagree on what to do; they need the same files, release and kind of processor");
 }
 
 }  // namespace
 
-ItemKey::ItemKey(std::string kind, const Json& inputs) : kind(std::move(kind)), id(digest(encode(inputs))) {}
+ItemKey::ItemKey(std::string kind, const Json& inputs) : kind(std::move(kind)), id(digest(packed(inputs))) {}
 
 void Workspace::check(const fs::path& folder) {
   if (!fs::exists(folder / kLedgerName)) require_empty_folder(folder);
 }
 
 Workspace::Workspace(const fs::path& folder, const std::string& command)
-    : folder_(fs::absolute(folder)),
-      lock_(checked_ledger(folder), FileLock::kTry),
-      ledger_(nullptr, sqlite3_close) {
-  if (!lock_.held()) throw Error("{} is in use by another run", folder.string());
+    : folder_(fs::absolute(folder)), ledger_(nullptr, sqlite3_close) {
+  team().alone([&] {
+    check(folder);
+    if (!lock_.emplace(folder / kLedgerName, FileLock::kTry).held())
+      throw Error("{} is in use by another run", folder.string());
+    open(command);
+  });
+  if (!team().agrees_on(fs::exists(folder_ / kLedgerName) ? "there" : "missing"))
+    throw Error("not every rank sees {}; it must be on a shared file system", folder.string());
+}
+
+void Workspace::open(const std::string& command) {
   remove_unfinished_files(folder_);
   sqlite3* opened = nullptr;
-  // The lock above is the only one. Without SQLite's own, the ledger needs no shared memory either, which
+  // Our own lock is the only one. Without SQLite's own, the ledger needs no shared memory either, which
   // network file systems lack.
   sqlite3_open_v2((folder_ / kLedgerName).c_str(), &opened, SQLITE_OPEN_READWRITE, "unix-none");
   ledger_.reset(opened);
   query("PRAGMA locking_mode = EXCLUSIVE");
 
   if (const int format = std::stoi(*query("PRAGMA user_version")); format > kFormat) {
-    throw Error("{} has format {}, and this release reads up to {}", folder.string(), format, kFormat);
+    throw Error("{} has format {}, and this release reads up to {}", folder_.string(), format, kFormat);
   }
   query("PRAGMA journal_mode = WAL");
   query("PRAGMA synchronous = NORMAL");
@@ -55,7 +58,7 @@ Workspace::Workspace(const fs::path& folder, const std::string& command)
   query(fmt::format("PRAGMA user_version = {}", kFormat));
 
   if (const std::string owner = once({"command", {}}, [&] { return command; }); owner != command) {
-    throw Error("{} already holds the results of `{}`; name a new or empty folder", folder.string(), owner);
+    throw Error("{} already holds the results of `{}`; name a new or empty folder", folder_.string(), owner);
   }
   if (workspace_observer) workspace_observer(folder_);
 }
@@ -68,26 +71,73 @@ fs::path Workspace::file(const ItemKey& key, std::string_view extension) const {
   return folder_ / kFiles / key.kind / (key.id + std::string(extension));
 }
 
-std::optional<Json> Workspace::find(const ItemKey& key) const {
+std::optional<Json> Workspace::read(const Item& item) const {
   const auto bytes = query("SELECT value FROM items WHERE kind = CAST(? AS TEXT) AND id = CAST(? AS TEXT)",
-                           {key.kind, key.id});
-  if (!bytes) return std::nullopt;
+                           {item.key.kind, item.key.id});
+  if (!bytes || !(item.file.empty() || fs::exists(item.file))) return std::nullopt;
   return std::make_optional(Json::from_cbor(*bytes));
 }
 
+std::optional<Json> Workspace::finished(const Item& item) const {
+  require_same_work(item.key.id);
+  Json found = team().ask_leader([&] {
+    std::optional<Json> value = read(item);
+    return value ? Json::array({*std::move(value)}) : Json();
+  });
+  if (found.is_null()) return std::nullopt;
+  return std::make_optional(std::move(found[0]));
+}
+
+std::optional<Json> Workspace::find(const ItemKey& key) const {
+  return finished({key});
+}
+
 void Workspace::store(const ItemKey& key, const Json& value) {
-  query("REPLACE INTO items VALUES (CAST(? AS TEXT), CAST(? AS TEXT), ?)", {key.kind, key.id, encode(value)});
+  if (!ledger_) return;
+  query("REPLACE INTO items VALUES (CAST(? AS TEXT), CAST(? AS TEXT), ?)", {key.kind, key.id, packed(value)});
 }
 
 Json Workspace::once(const ItemKey& key, const std::function<Json()>& make) {
-  return once(key, folder_, make);
+  return once(key, {}, make);
 }
 
 Json Workspace::once(const ItemKey& key, const fs::path& file, const std::function<Json()>& make) {
-  if (std::optional<Json> stored = find(key); stored && fs::exists(file)) return *std::move(stored);
-  Json value = make();
-  store(key, value);
-  return value;
+  return team().ask_leader([&] { return together({key, file}, make); });
+}
+
+Json Workspace::together(const Item& item, const std::function<Json()>& make) {
+  if (std::optional<Json> stored = finished(item)) return *std::move(stored);
+  const Json value = make();
+  store(item.key, value);
+  return team().ask_leader([&] { return Json(value); });
+}
+
+std::vector<Json> Workspace::each(std::span<const Item> items, const Errand& errand,
+                                  const std::function<Json(std::span<const std::size_t>)>& make) {
+  std::string ids;
+  for (const Item& item : items) ids += item.key.id;
+  require_same_work(digest(ids));
+
+  Json values = Json::array();
+  const std::vector<std::size_t> missing = team().ask_leader([&] {
+    Json indices = Json::array();
+    for (const Item& item : items) {
+      std::optional<Json> stored = read(item);
+      if (!stored) indices.push_back(values.size());
+      values.push_back(std::move(stored).value_or(Json()));
+    }
+    return indices;
+  });
+  std::size_t done = 0;
+  const auto work = [&](Portion part) { return make(std::span(missing).subspan(part.first, part.count)); };
+  team().deal(missing.size(), errand.batch, work, [&](Portion part, Json made) {
+    for (std::size_t n = 0; n < part.count; ++n) {
+      const std::size_t i = missing[part.first + n];
+      store(items[i].key, values[i] = std::move(made.at(n)));
+    }
+    errand.progress.advance(errand.task, done += part.count, missing.size());
+  });
+  return std::move(team().ask_leader([&] { return std::move(values); }).get_ref<Json::array_t&>());
 }
 
 std::optional<std::string> Workspace::query(const std::string& sql,

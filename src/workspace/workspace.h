@@ -4,10 +4,12 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "core/json.h"
 #include "core/lock.h"
+#include "core/progress.h"
 
 struct sqlite3;
 
@@ -21,10 +23,24 @@ struct ItemKey {
   std::string id;
 };
 
+/// A piece of work, and the file that it writes, if any. It is done again if that has been deleted.
+struct Item {
+  ItemKey key;
+  fs::path file;
+};
+
+/// How many items are made and stored together at most, and what the progress line calls that.
+struct Errand {
+  std::size_t batch;
+  Progress& progress;
+  std::string task;
+};
+
 /// The folder of a run: a ledger of finished work, that work's files, and the results.
 ///
 /// An item is stored only after its files are whole, and paths are never stored, so a run may be killed at
-/// any moment, and its folder may be moved. Any thread may call it.
+/// any moment, and its folder may be moved. All ranks of a team make the same calls, from one thread, and
+/// only the leader opens the ledger.
 class Workspace {
  public:
   /// Opens the workspace of `command` in `folder`, or starts one if the folder is new or empty.
@@ -42,18 +58,29 @@ class Workspace {
 
   std::optional<Json> find(const ItemKey& key) const;
   void store(const ItemKey& key, const Json& value);
-  /// The stored value, or else what `make` returns, which is then stored.
+  /// The stored value, or else what `make` returns, which is then stored. The leader calls it, alone.
   Json once(const ItemKey& key, const std::function<Json()>& make);
-  /// The same where `make` also writes `file`, and so is called again if that has been deleted.
+  /// The same where `make` also writes `file`.
   Json once(const ItemKey& key, const fs::path& file, const std::function<Json()>& make);
+  /// The same for work that the ranks do together, such as training. The leader's value counts.
+  Json together(const Item& item, const std::function<Json()>& make);
+  /// The value of each item. The missing ones are dealt to the ranks and stored as they come: `make` gets the
+  /// indices of a few, and returns the list of their values.
+  std::vector<Json> each(std::span<const Item> items, const Errand& errand,
+                         const std::function<Json(std::span<const std::size_t>)>& make);
 
  private:
+  void open(const std::string& command);
+  /// On the leader.
+  std::optional<Json> read(const Item& item) const;
+  /// What the leader reads.
+  std::optional<Json> finished(const Item& item) const;
   /// Runs one statement, and returns the first cell of its result, if any.
   std::optional<std::string> query(const std::string& sql,
                                    std::initializer_list<std::string_view> values = {}) const;
 
   fs::path folder_;
-  FileLock lock_;
+  std::optional<FileLock> lock_;
   mutable std::mutex mutex_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> ledger_;
 };

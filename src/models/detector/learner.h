@@ -5,6 +5,7 @@
 #include "models/detector/windows.h"
 #include "nn/detector/network.h"
 #include "nn/gpu/replay.h"
+#include "nn/gradient_sum.h"
 #include "nn/optimiser.h"
 
 namespace blindspot {
@@ -16,7 +17,7 @@ class Learner {
   Learner(const Learner&) = delete;
   Learner& operator=(const Learner&) = delete;
 
-  /// Takes step number `step` of the job, and returns its loss.
+  /// Takes step number `step` of the job, with the team's other ranks, and returns its loss.
   double learn(int step);
 
   /// A copy of the detector with averaged weights, which is the one to use.
@@ -27,6 +28,7 @@ class Learner {
   void restore(const nn::Weights& state);
 
  private:
+  Batch batch_at(int step);
   nn::Tensor descend(const Batch& batch, const nn::Tensor& rate);
   void update_average(int step);
 
@@ -37,6 +39,8 @@ class Learner {
   nn::DetectorNetwork network_;
   nn::Weights average_;
   nn::AdamW optimiser_;
+  nn::GradientSum gradients_;
+  Portion part_;  ///< This rank's windows of each batch.
   nn::Work descend_;
   Batch next_;
   int next_step_ = -1;

@@ -1,5 +1,6 @@
 #include "models/detector/native_trainer.h"
 
+#include "core/team.h"
 #include "metrics/precision.h"
 #include "models/detector/learner.h"
 #include "models/detector/native_detector.h"
@@ -43,7 +44,7 @@ class NativeTrainer : public Trainer {
     const fs::path checkpoint = job.output.string() + ".checkpoint";
     Learner learner(job, device_, progress);
     Standing standing;
-    if (fs::exists(checkpoint)) {
+    if (team().ask_leader([&] { return fs::exists(checkpoint); })) {
       const nn::Weights saved = nn::read_weights(checkpoint);
       learner.restore(saved);
       standing = Json::parse(saved.metadata.at("standing"));
@@ -55,22 +56,24 @@ class NativeTrainer : public Trainer {
     while (done < job.steps && standing.checks_since_best < job.patience) {
       standing.losses.push_back(learner.learn(done++));
       if (!job.val.empty() && (done % check_every(job) == 0 || done == job.steps))
-        validate(job, learner, standing);
-      if (Clock::now() - saved_at >= checkpoint_every_) {
+        standing = team().ask_leader([&] { return validated(job, learner, std::move(standing)); });
+      if (team().leads() && Clock::now() - saved_at >= checkpoint_every_) {
         nn::write_weights(checkpoint, {learner.state().tensors, {{"standing", Json(standing).dump()}}});
         saved_at = Clock::now();
       }
       progress.advance("Training " + job.name, done, job.steps);
     }
 
-    if (job.val.empty()) write_detector(job.output, learner.averaged());
-    fs::remove(checkpoint);
+    team().alone([&] {
+      if (job.val.empty()) write_detector(job.output, learner.averaged());
+      fs::remove(checkpoint);
+    });
     return {done, standing.losses, standing.best_ap};
   }
 
  private:
   /// Writes the detector if it is the best so far.
-  void validate(const TrainJob& job, const Learner& learner, Standing& standing) const {
+  Standing validated(const TrainJob& job, const Learner& learner, Standing standing) const {
     const StoredDetector stored = learner.averaged();
     Progress silent;
     const Predictions found =
@@ -79,11 +82,12 @@ class NativeTrainer : public Trainer {
     // A detector that finds nothing yet has not stopped improving.
     if (ap <= standing.best_ap && standing.best_ap > 0) {
       ++standing.checks_since_best;
-      return;
+      return standing;
     }
     standing.best_ap = ap;
     standing.checks_since_best = 0;
     write_detector(job.output, stored);
+    return standing;
   }
 
   torch::Device device_;

@@ -1,5 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
+#include "core/team.h"
+#include "models/detector/learner.h"
 #include "models/detector/native_detector.h"
 #include "models/detector/native_trainer.h"
 #include "models/detector/starting_point.h"
@@ -7,6 +9,7 @@
 #include "nn/detector/loss.h"
 #include "nn/devices_test.h"
 #include "nn/layers/conv.h"
+#include "testing/ranks.h"
 #include "testing/support.h"
 
 namespace blindspot {
@@ -121,7 +124,7 @@ TEST_F(Training, WindowsCarryTheirBoxes) {
   Windows windows(job);
   int checked = 0;
   for (int step = 0; step < 10; ++step) {
-    for (const Picture& window : windows.batch(step)) {
+    for (const Picture& window : windows.batch(step, {0, 8})) {
       if (window.objects.empty() || window.objects[0].ignore) continue;
       const Object& object = window.objects[0];
       cv::Mat own, blue;
@@ -149,6 +152,45 @@ TEST(IgnoreRegions, AreNeitherRewardedNorPunished) {
   const nn::Tensor gradient = outputs.logits.grad().view({4, 4});
   EXPECT_TRUE((gradient.narrow(1, 0, 2) == 0).all().item<bool>());
   EXPECT_TRUE((gradient.narrow(1, 2, 2) > 0).all().item<bool>());
+}
+
+/// Batch norms see one rank's windows, so the single process takes the halves through the network in turn.
+TEST_F(Training, AStepOnRanksHasTheLossAndGradientsOfTheWholeBatch) {
+  if (!on_ranks(3)) return;  // The third has no windows.
+  StoredDetector start = starting_point(job, progress);
+  const nn::DetectorNetwork network(nn::Scope(start.weights, torch::kCPU).learning(true).creating(job.seed),
+                                    start.architecture, 2);
+  Learner learner(job, torch::kCPU, progress);
+  Windows windows(job);
+  for (int step = 0; step < 2; ++step) {  // Only the second overlaps its sums with the backward pass.
+    const nn::Weights before = learner.state().clone();
+    std::vector<nn::Tensor> terms, qualities, filters;
+    for (const auto& [name, tensor] : start.weights.tensors) {
+      tensor.detach().copy_(before.at("live." + name));
+      if (tensor.requires_grad() && tensor.dim() > 1) filters.push_back(tensor);
+    }
+    for (const Portion half : {Portion{0, 4}, Portion{4, 4}}) {
+      const Batch batch = to_batch(windows.batch(step, half), torch::kCPU);
+      const nn::DetectionLoss loss = nn::detection_loss(network(to_images(batch.bytes)), batch.targets);
+      terms.push_back(loss.terms);
+      qualities.push_back(loss.qualities);
+    }
+    const nn::Tensor loss = nn::DetectionLoss{torch::cat(terms), torch::cat(qualities)}.of_batch().sum();
+    EXPECT_NEAR(learner.learn(step) / loss.item<double>(), 1, 1e-5);
+
+    // AdamW's mean moves by a tenth of the clipped gradient.
+    const nn::Weights after = learner.state();
+    std::vector<nn::Tensor> wanted = torch::autograd::grad({loss}, filters), got;
+    for (nn::Tensor& gradient : wanted) {
+      const std::string mean = fmt::format("optimiser.0.{}.mean", got.size());
+      got.push_back((after.at(mean) - 0.9 * before.at(mean)).flatten());
+      gradient = gradient.flatten();
+    }
+    const auto direction = [](const auto& pieces) {
+      return torch::cat(pieces) / torch::cat(pieces).to(torch::kFloat64).norm();
+    };
+    EXPECT_LT((direction(got) - direction(wanted)).norm().item<double>(), 1e-5);
+  }
 }
 
 TEST_F(Training, OtherFilesAreNoDetectors) {

@@ -49,7 +49,7 @@ void add_labels(const std::vector<Object>& objects, const cv::Matx23d& warp, con
 
 }  // namespace
 
-std::vector<Picture> Windows::batch(int step) {
+std::vector<Picture> Windows::batch(int step, Portion part) {
   const std::size_t count = job_.recipe.batch;
   if (job_.recipe.size > kTileSide) {
     pool_.resize(kPoolSize);
@@ -61,11 +61,11 @@ std::vector<Picture> Windows::batch(int step) {
     samples[i] = pool_.empty() ? &job_.train[sample_at(step * count + i)] : pool_[i % kPoolSize];
 
   const bool may_mix = step < kMosaicUntil * job_.steps;
-  std::vector<Picture> windows(count);
-  at::parallel_for(0, count, 1, [&](std::int64_t begin, std::int64_t end) {
+  std::vector<Picture> windows(part.count);
+  at::parallel_for(0, part.count, 1, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) {
-      Random random(derive_seed(job_.seed, "window", step * count + i));
-      windows[i] = window(*samples[i], may_mix, random);
+      Random random(derive_seed(job_.seed, "window", step * count + part.first + i));
+      windows[i] = window(*samples[part.first + i], may_mix, random);
       if (!may_mix || !random.chance(job_.recipe.mixup)) continue;
       const Picture other = window(any_sample(random), may_mix, random);
       const double share = random.uniform(0.4, 0.6);

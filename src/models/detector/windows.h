@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/random.h"
+#include "core/team.h"
 #include "models/detector/picture_cache.h"
 #include "roles/trainer.h"
 
@@ -12,7 +13,8 @@ class Windows {
  public:
   explicit Windows(const TrainJob& job) : job_(job), cache_(job.recipe.size) {}
 
-  std::vector<Picture> batch(int step);
+  /// A part of the batch of a step.
+  std::vector<Picture> batch(int step, Portion part);
 
  private:
   /// Which sample is at a position of the endless run of shuffled epochs.

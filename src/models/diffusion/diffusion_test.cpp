@@ -1,11 +1,13 @@
 #include <torch/utils.h>
 
 #include "core/hash.h"
+#include "core/team.h"
 #include "dataset/image.h"
 #include "models/diffusion/native_painter.h"
 #include "models/diffusion/pacing.h"
 #include "models/diffusion/tuning.h"
 #include "nn/devices_test.h"
+#include "testing/ranks.h"
 #include "testing/support.h"
 
 namespace blindspot {
@@ -65,7 +67,7 @@ double apart(const cv::Mat& a, const cv::Mat& b) {
 TEST(Diffusion, LearnsFromScratchToFollowPrompts) {
   for (const torch::Device device : nn::test_devices()) {
     const TempFolder folder;
-    const PainterTuning job = flags_job(folder, 120);
+    const PainterTuning job = flags_job(folder, 300);
     Progress silent;
     tune_diffusion(job, device, silent);
 
@@ -109,6 +111,23 @@ TEST(Diffusion, PaintsEachRequestAsIfAloneAtAnySizeAndKeepsWhatAMaskKeeps) {
     EXPECT_EQ(apart(together[1](half("left")), image(half("left"))), 0);
     EXPECT_GT(apart(together[1], image), 50);
   }
+}
+
+TEST(Diffusion, TunesOnTwoRanksAsOnOne) {
+  if (!on_ranks(2)) return;
+  const TempFolder folder;
+  const fs::path common = team().ask_leader([&] { return folder.path(); });
+  const auto losses = [&](const char* name) {
+    PainterTuning job = flags_job(folder, 5);
+    job.out = common / name;
+    Progress silent;
+    tune_diffusion(job, torch::kCPU, silent);
+    return team()
+        .ask_leader([&] { return Json::parse(read_file(job.out / kTuningRecord))["losses"]; })
+        .get<std::vector<double>>();
+  };
+  const std::vector<double> alone = team().ask_leader([&] { return losses("one"); });
+  EXPECT_THAT(losses("two"), testing::Pointwise(testing::DoubleNear(1e-5), alone));
 }
 
 TEST(Diffusion, ResumesATuningToTheSameResult) {

@@ -3,6 +3,7 @@
 #include <torch/utils.h>
 
 #include "core/error.h"
+#include "core/team.h"
 #include "nn/diffusion/adapters.h"
 
 namespace blindspot {
@@ -47,28 +48,31 @@ Student::Student(const PainterTuning& job, const DiffusionCheckpoint& checkpoint
   } else {
     optimiser_ = nn::AdamW({{.parameters = parameters}});
   }
+  gradients_.emplace(parameters);
 }
 
 double Student::learn(int step, TrainingSet& set, int at_once) {
   for (const auto& [name, tensor] : tuned_.tensors) tensor.mutable_grad().reset();
   std::map<std::vector<std::int64_t>, std::vector<Lesson>> by_size;
-  for (int index = 0; index < job_.batch; ++index) {
-    const std::size_t place = static_cast<std::size_t>(step) * job_.batch + index;
+  const Portion part = team().part_of(job_.batch);
+  for (std::size_t index = 0; index < part.count; ++index) {
+    const std::size_t place = static_cast<std::size_t>(step) * job_.batch + part.first + index;
     const TrainingSet::Item item = set.draw(place);
     by_size[item.latents.sizes().vec()].emplace_back(item, derive_seed(job_.seed, "noise", place));
   }
 
-  Tensor total = torch::zeros({}, device_);
+  Tensor total = torch::zeros({}, device_), share = total.clone();
   for (const auto& [size, alike] : by_size) {
     for (std::size_t first = 0; first < alike.size(); first += at_once) {
       const auto lessons =
           std::span(alike).subspan(first, std::min<std::size_t>(at_once, alike.size() - first));
-      const Tensor share = loss(lessons) * (static_cast<double>(lessons.size()) / job_.batch);
-      share.backward();
+      if (share.requires_grad()) share.backward();
+      share = loss(lessons) * (static_cast<double>(lessons.size()) / job_.batch);
       total += share.detach();
     }
   }
-  const auto value = total.item<double>();
+  gradients_->backward(share);
+  const double value = team().sum(total.item<double>());
   if (!std::isfinite(value)) throw Error("tuning diverged at step {}; lower the learning rate", step + 1);
   std::visit([&](auto& optimiser) { optimiser.step(rate_at(step)); }, *optimiser_);
   return value;

@@ -4,6 +4,7 @@
 
 #include "models/diffusion/training_set.h"
 #include "nn/diffusion/schedule.h"
+#include "nn/gradient_sum.h"
 #include "nn/prodigy.h"
 
 namespace blindspot {
@@ -43,6 +44,7 @@ class Student {
   nn::Denoiser denoiser_;
   nn::Weights tuned_;
   std::optional<std::variant<nn::AdamW, nn::Prodigy>> optimiser_;
+  std::optional<nn::GradientSum> gradients_;
 };
 
 }  // namespace blindspot

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/random.h"
+#include "core/team.h"
 #include "dataset/image.h"
 #include "models/diffusion/pacing.h"
 #include "models/diffusion/pixels.h"
@@ -35,9 +36,11 @@ TrainingSet::TrainingSet(const PainterTuning& job, const DiffusionCheckpoint& ch
 
   const torch::NoGradGuard no_grad;
   int one = 1;
-  within_memory(one, progress, [&] {
-    encode_captions(checkpoint, device, progress);
-    encode_images(checkpoint, device, progress);
+  team().alone([&] {
+    within_memory(one, progress, [&] {
+      encode_captions(checkpoint, device, progress);
+      encode_images(checkpoint, device, progress);
+    });
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/lock.h"
+#include "core/team.h"
 #include "models/diffusion/pacing.h"
 #include "models/diffusion/scratch.h"
 #include "models/diffusion/student.h"
@@ -27,7 +28,7 @@ std::vector<double> train(const PainterTuning& job, Student& student, TrainingSe
                           std::chrono::seconds checkpoint_every, Progress& progress) {
   const fs::path checkpoint = work / "checkpoint";
   std::vector<double> losses;
-  if (fs::exists(checkpoint)) {
+  if (team().ask_leader([&] { return fs::exists(checkpoint); })) {
     const nn::Weights saved = nn::read_weights(checkpoint);
     student.restore(saved);
     Json::parse(saved.metadata.at("losses")).get_to(losses);
@@ -38,7 +39,7 @@ std::vector<double> train(const PainterTuning& job, Student& student, TrainingSe
   int at_once = job.batch;
   while (std::ssize(losses) < job.steps) {
     within_memory(at_once, progress, [&] { losses.push_back(student.learn(losses.size(), set, at_once)); });
-    if (Clock::now() - saved_at >= checkpoint_every) {
+    if (team().leads() && Clock::now() - saved_at >= checkpoint_every) {
       nn::write_weights(checkpoint, {student.state().tensors, {{"losses", Json(losses).dump()}}});
       saved_at = Clock::now();
     }
@@ -77,22 +78,25 @@ void tune_diffusion(const PainterTuning& job, torch::Device device, Progress& pr
       throw Error("{} holds a tuning with other images or options; name a new folder", job.out.string());
     if (stored.settings.contains("losses")) return;
   }
-  write_file(record_file, pretty(record));
-  const FileLock lock(work / "lock", FileLock::kTry);
-  if (!lock.held()) throw Error("another run is writing to {}", job.out.string());
-  if (scratch) {
-    write_scratch_model(job);
-    start = fetch_pipeline(job.out, device.is_cpu(), progress);
-  }
+  std::optional<FileLock> lock;
+  team().alone([&] {
+    write_file(record_file, pretty(record));
+    if (!lock.emplace(work / "lock", FileLock::kTry).held())
+      throw Error("another run is writing to {}", job.out.string());
+    if (scratch) write_scratch_model(job);
+  });
+  if (scratch) start = fetch_pipeline(job.out, device.is_cpu(), progress);
 
   TrainingSet set(job, start, work, device, progress);
   std::optional<Student> student;
   int one = 1;
   within_memory(one, progress, [&] { student.emplace(job, start, device); });
   record["losses"] = train(job, *student, set, work, checkpoint_every, progress);
-  write_result(job, start, student->tuned());
-  write_file(record_file, pretty(record));
-  fs::remove_all(work);
+  team().alone([&] {
+    write_result(job, start, student->tuned());
+    write_file(record_file, pretty(record));
+    fs::remove_all(work);
+  });
 }
 
 }  // namespace blindspot

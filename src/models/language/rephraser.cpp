@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/error.h"
+#include "core/team.h"
 #include "dataset/text.h"
 #include "remote/hub.h"
 #include "text/numbered.h"
@@ -190,7 +191,7 @@ TuneSummary NativeRephraser::train(std::vector<nn::Example> examples, std::optio
                             ? read_adapter(*from, decoder())
                             : nn::new_adapter(decoder(), shape.projections, shape.layers, shape.rank,
                                               shape.alpha / shape.rank, derive_seed(options.seed, "adapter"));
-  make_empty_folder(out);
+  team().alone([&] { make_empty_folder(out); });
   const nn::TuningPlan plan = {.epochs = options.epochs,
                                .batch = options.batch.value_or(dpo_beta ? 8 : 4),
                                .learning_rate = options.learning_rate.value_or(dpo_beta ? 0.001 : 0.004),
@@ -202,7 +203,7 @@ TuneSummary NativeRephraser::train(std::vector<nn::Example> examples, std::optio
     summary.steps += std::ssize(epoch);
     summary.losses.push_back(std::reduce(epoch.begin(), epoch.end()) / epoch.size());
   }
-  write_adapter(out, adapter, options_.model);
+  team().alone([&] { write_adapter(out, adapter, options_.model); });
   return summary;
 }
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "core/team.h"
+#include "testing/ranks.h"
 #include "testing/support.h"
 #include "testing/tokenizer.h"
 
@@ -166,6 +168,25 @@ TEST_F(TinyRephraser, PreferredWordsBecomeMoreFrequent) {
             share_with(rephraser.rewrite(held_out, folder / "warm", {}, progress), "Heavy") + 0.25);
   EXPECT_THAT([&] { rephraser.tune(pairs, {}, folder / "warm", options, progress); },
               FailsNaming("already holds"));
+}
+
+TEST_F(TinyRephraser, TunesOnThreeRanksAsOnOne) {
+  if (!on_ranks(3)) return;
+  const NativeRephraser rephraser = load();
+  const auto asked = requests(10, "rain");
+  std::vector<PreferencePair> pairs;
+  for (const auto& two : rephraser.rewrite(asked, {}, {.count = 2}, progress).prompts)
+    pairs.push_back({"", rewrite_message(asked[pairs.size()]), "rain", two.at(0), two.at(1)});
+  const auto losses = [&](const std::string& name) {
+    TuneOptions options = {.shape = {.layers = 1}, .epochs = 3, .batch = 2};  // One rank has no part.
+    std::vector<double> all = rephraser.warm_up(asked, {}, folder / name / "warm", options, progress).losses;
+    options.batch = 5;
+    std::ranges::copy(rephraser.tune(pairs, {}, folder / name / "tuned", options, progress).losses,
+                      std::back_inserter(all));
+    return all;
+  };
+  const std::vector<double> alone = team().ask_leader([&] { return losses("one"); });
+  EXPECT_THAT(losses("three"), testing::Pointwise(testing::DoubleNear(1e-5), alone));
 }
 
 TEST_F(TinyRephraser, ScoresAreTheChancesOfBeingWritten) {

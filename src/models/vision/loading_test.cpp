@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "core/team.h"
 #include "models/vision/configs.h"
 #include "models/vision/vision.h"
 #include "nn/devices_test.h"
@@ -32,7 +33,7 @@ class VisionFolder : public testing::Test {
       {"image_mean", {0.5, 0.5, 0.5}}, {"image_std", {0.2, 0.2, 0.2}}, {"size", 20}, {"crop_size", 16}};
   TempFolder folder;
   std::string name = folder.path();
-  std::unique_ptr<Models> models{blindspot_open_models({.device = "cpu"})};
+  std::unique_ptr<Models> models{blindspot_open_models({.device = "cpu"}, team())};
   Progress quiet;
 };
 

@@ -67,6 +67,13 @@ class Graphs {
 }  // namespace
 #endif
 
+Work uploading(Work work, torch::Device device) {
+  return [work = std::move(work), device](std::vector<Tensor> inputs) {
+    for (Tensor& input : inputs) input = input.to(device, /*non_blocking=*/true);
+    return work(inputs);
+  };
+}
+
 Work replayed(Work work, [[maybe_unused]] torch::Device device) {
 #ifdef BLINDSPOT_CUDA
   if (device.is_cuda())

@@ -6,6 +6,8 @@
 
 #include "core/error.h"
 #include "core/random.h"
+#include "core/team.h"
+#include "nn/gradient_sum.h"
 #include "nn/optimiser.h"
 
 namespace blindspot::nn {
@@ -19,8 +21,10 @@ Tensor random_down(int rank, const Tensor& weight, Random& random) {
   return torch::tensor(values).view({rank, -1}).to(weight.device());
 }
 
+/// This rank's part of a step.
 struct Step {
-  ScoringBatch batch;
+  std::optional<ScoringBatch> batch;
+  double share = 0;  ///< Of the step's pairs, or of its choices of a token.
   Tensor reference;  ///< DPO's log-probabilities before any tuning.
 };
 
@@ -32,13 +36,25 @@ std::vector<Step> prepare(const Decoder& decoder, const Adapter& adapter, std::s
   std::vector<Step> steps;
   for (std::size_t left = count; left > 0; --left) {
     const std::size_t size = examples.size() / left;
-    Step& step =
-        steps.emplace_back(ScoringBatch(decoder, examples.first(size), adapter.first_layer()), Tensor());
-    if (plan.dpo_beta) step.reference = step.batch.log_probabilities(adapter);
+    const Portion part = team().part_of(size);
+    Step& step = steps.emplace_back();
+    if (part.count > 0) {
+      step.batch.emplace(decoder, examples.subspan(part.first, part.count), adapter.first_layer());
+      if (plan.dpo_beta) step.reference = step.batch->log_probabilities(adapter);
+      step.share = plan.dpo_beta ? part.count : step.batch->choices();
+    }
+    step.share /= team().sum(step.share);
     examples = examples.subspan(size);
     progress.advance("Reading the examples", steps.size(), count);
   }
   return steps;
+}
+
+Tensor loss_of(const Step& step, const Adapter& adapter, const TuningPlan& plan) {
+  if (step.share == 0) return torch::zeros({});
+  const Tensor policy = step.batch->log_probabilities(adapter);
+  return step.share * (plan.dpo_beta ? dpo_loss(policy, step.reference, *plan.dpo_beta)
+                                     : -policy.sum() / step.batch->choices());
 }
 
 }  // namespace
@@ -68,7 +84,9 @@ std::vector<std::vector<double>> tune_adapter(const Decoder& decoder, Adapter& a
   random.shuffle(examples);
   const std::vector<Step> steps = prepare(decoder, adapter, examples, plan, progress);
 
-  AdamW optimiser({{.parameters = adapter.trainable()}});
+  const std::vector<Tensor> parameters = adapter.trainable();
+  AdamW optimiser({{.parameters = parameters}});
+  GradientSum gradients(parameters);
 
   std::vector<std::size_t> order(steps.size());
   std::iota(order.begin(), order.end(), 0);
@@ -78,14 +96,11 @@ std::vector<std::vector<double>> tune_adapter(const Decoder& decoder, Adapter& a
   for (std::vector<double>& epoch : losses) {
     random.shuffle(order);
     for (const std::size_t index : order) {
-      const auto& [batch, reference] = steps[index];
-      const Tensor policy = batch.log_probabilities(adapter);
-      const Tensor loss =
-          plan.dpo_beta ? dpo_loss(policy, reference, *plan.dpo_beta) : -policy.sum() / batch.choices();
-      if (!std::isfinite(epoch.emplace_back(loss.item<double>()))) {
+      const Tensor loss = loss_of(steps[index], adapter, plan);
+      if (!std::isfinite(epoch.emplace_back(team().sum(loss.item<double>())))) {
         throw Error("tuning diverged at step {}; lower the learning rate", done + 1);
       }
-      loss.backward();
+      gradients.backward(loss);
       optimiser.step(plan.learning_rate * (total - done) / total);
       progress.advance("Tuning the rephraser", ++done, total);
     }

@@ -1,6 +1,7 @@
 #include "pipeline/outpaint/ablate.h"
 
 #include "core/error.h"
+#include "core/team.h"
 #include "pipeline/arms.h"
 #include "pipeline/score.h"
 #include "report/text.h"
@@ -100,9 +101,11 @@ Ablation ablate(Source source, const AblateOptions& options, Models& models, Pro
       }
     }
   }
-  write_file(workspace.folder() / "ablation.csv", figures_csv(ablation));
-  write_file(workspace.folder() / "confusion.csv", confusion_csv(ablation));
-  write_file(workspace.folder() / "summary.json", pretty(ablation));
+  team().alone([&] {
+    write_file(workspace.folder() / "ablation.csv", figures_csv(ablation));
+    write_file(workspace.folder() / "confusion.csv", confusion_csv(ablation));
+    write_file(workspace.folder() / "summary.json", pretty(ablation));
+  });
   return ablation;
 }
 

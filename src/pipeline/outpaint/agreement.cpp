@@ -11,15 +11,16 @@ constexpr const char* kInstruction = "Describe the main object and where it is, 
 std::vector<std::string> captions_by(const Run& run, const std::string& model,
                                      std::span<Candidate* const> candidates) {
   std::unique_ptr<Captioner> captioner;
-  std::vector<std::string> captions;
-  for (const Candidate* candidate : candidates) {
-    captions.push_back(run.workspace.once({"caption", {model, kInstruction, candidate->id}}, [&] {
-      if (!captioner) captioner = run.models.captioner(model, run.progress);
-      return captioner->caption(std::array{read_image(candidate->sample.image)}, kInstruction).at(0);
-    }));
-    run.progress.advance("Captioning", captions.size(), candidates.size());
-  }
-  return captions;
+  std::vector<Item> items;
+  for (const Candidate* candidate : candidates)
+    items.push_back({{"caption", {model, kInstruction, candidate->id}}});
+  const std::vector<Json> captions =
+      run.workspace.each(items, {1, run.progress, "Captioning"}, [&](const auto& one) {
+        if (!captioner) captioner = run.models.captioner(model, run.progress);
+        return captioner->caption(std::array{read_image(candidates[one.front()]->sample.image)},
+                                  kInstruction);
+      });
+  return {captions.begin(), captions.end()};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/error.h"
+#include "core/team.h"
 #include "dataset/splits.h"
 #include "dataset/text.h"
 #include "pipeline/export.h"
@@ -194,7 +195,7 @@ OutpaintSummary outpaint(Source source, const OutpaintOptions& options, Models& 
         outpaint_seeds(studio, *stock, count, derive_seed(options.seed, split), options, progress);
   }
   add_agreement(run, summary, options);
-  write_results(run, source, summary, options.with_real);
+  team().alone([&] { write_results(run, source, summary, options.with_real); });
   require_enough(summary, options);
   return summary;
 }

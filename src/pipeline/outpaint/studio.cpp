@@ -44,7 +44,6 @@ Json contents_of(const Brief& brief, const ScenePrompt& prompt) {
 struct Studio::Job {
   const Brief& brief;
   ScenePrompt prompt;
-  ItemKey key;
   fs::path file;
   Generated made;
 };
@@ -109,7 +108,7 @@ void Studio::paint(const Stock& stock, std::span<Job> jobs) {
   painter_->paint(requests, take, run_.progress);
 }
 
-void Studio::judge_and_store(const Stock& stock, std::span<Job> jobs) {
+std::vector<Json> Studio::judge(const Stock& stock, std::span<Job> jobs) {
   std::vector<Exhibit> exhibits;
   for (const Job& job : jobs) {
     Exhibit& exhibit = exhibits.emplace_back(job.made.picture);
@@ -118,6 +117,8 @@ void Studio::judge_and_store(const Stock& stock, std::span<Job> jobs) {
       exhibit.judgement = {false, "the scene had no room for its object"};
   }
   inspector_.judge(exhibits);
+
+  std::vector<Json> records(jobs.size());
 
   parallel_for(jobs.size(), [&](std::size_t i) {
     Job& job = jobs[i];
@@ -133,31 +134,34 @@ void Studio::judge_and_store(const Stock& stock, std::span<Job> jobs) {
       judgement = std::move(seen);
     }
     if (!job.brief.wishes.empty()) std::erase(job.made.donors, job.brief.wishes[0].seed->name);
-    run_.workspace.store(job.key, write_record(job.made, judgement, job.file));
+    records[i] = write_record(job.made, judgement, job.file);
   });
+  return records;
 }
 
 std::vector<Candidate> Studio::make(const Stock& stock, std::span<const Brief> briefs) {
-  std::vector<Job> all, missing;
+  std::vector<ScenePrompt> prompts;
+  std::vector<Item> items;
   for (const Brief& brief : briefs) {
-    ScenePrompt prompt = prompt_for(brief);
-    const ItemKey key("outpainting", {fingerprint_, stock.fingerprint, contents_of(brief, prompt)});
+    const ItemKey key("outpainting", {fingerprint_, stock.fingerprint,
+                                      contents_of(brief, prompts.emplace_back(prompt_for(brief)))});
     // A painting took long to make, and is worth keeping exactly.
-    const Job& job =
-        all.emplace_back(brief, std::move(prompt), key, run_.workspace.file(key, painter_ ? ".png" : ".jpg"));
-    if (!fs::exists(job.file) || !run_.workspace.find(key)) missing.push_back(job);
+    items.push_back({key, run_.workspace.file(key, painter_ ? ".png" : ".jpg")});
   }
-  for (std::size_t first = 0; first < missing.size(); first += kBatch) {
-    const std::span<Job> jobs = std::span(missing).subspan(first, std::min(kBatch, missing.size() - first));
+  Progress silent;
+  const Errand errand{kBatch, briefs.size() > kWave ? run_.progress : silent, "Outpainting"};
+  const std::vector<Json> records = run_.workspace.each(items, errand, [&](const auto& indices) {
+    std::vector<Job> jobs;
+    for (const std::size_t i : indices) jobs.push_back({briefs[i], prompts[i], items[i].file});
     painter_ ? paint(stock, jobs) : composite(stock, jobs);
-    judge_and_store(stock, jobs);
-    for (Job& job : jobs) job.made = {};
-    if (briefs.size() > kWave) run_.progress.advance("Outpainting", first + jobs.size(), missing.size());
-  }
+    return judge(stock, jobs);
+  });
 
   std::vector<Candidate> candidates;
-  for (const auto& [brief, prompt, key, file, made] : all) {
-    Candidate& candidate = candidates.emplace_back(read_record(run_.workspace.find(key).value(), key, file));
+  for (std::size_t i = 0; i < briefs.size(); ++i) {
+    const Brief& brief = briefs[i];
+    const ScenePrompt& prompt = prompts[i];
+    Candidate& candidate = candidates.emplace_back(read_record(records[i], items[i].key, items[i].file));
     candidate.weakness = brief.weakness;
     candidate.source = brief.wishes.empty() ? "" : brief.wishes[0].seed->name;
     candidate.prompt =

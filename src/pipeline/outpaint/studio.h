@@ -41,7 +41,8 @@ class Studio {
   ScenePrompt prompt_for(const Brief& brief) const;
   void composite(const Stock& stock, std::span<Job> jobs) const;
   void paint(const Stock& stock, std::span<Job> jobs);
-  void judge_and_store(const Stock& stock, std::span<Job> jobs);
+  /// Writes the images, and returns their records.
+  std::vector<Json> judge(const Stock& stock, std::span<Job> jobs);
 
   const Run& run_;
   const StudioOptions& options_;

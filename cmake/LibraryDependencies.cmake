@@ -1,0 +1,13 @@
+# What the installed library links, here and in a program that uses it.
+find_package(fmt REQUIRED)
+find_package(inja REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs videoio)
+find_package(OpenSSL REQUIRED)
+find_package(PCRE2 REQUIRED COMPONENTS 8BIT)
+find_package(pugixml REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(utf8proc REQUIRED)
+find_package(yaml-cpp REQUIRED)

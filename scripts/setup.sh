@@ -75,3 +75,25 @@ reference() {
   mkdir -p "$root/build/ultralytics"
   (cd "$root" && YOLO_OFFLINE=true YOLO_CONFIG_DIR=$root/build/ultralytics "$root/.env-reference/bin/$1" "${@:2}")
 }
+
+# Moves to $scratch, a new folder that is removed when the script ends.
+enter_scratch_folder() {
+  scratch=$(mktemp -d) && cd "$scratch" || exit 1
+  trap 'rm -rf "$scratch"' EXIT
+}
+
+# skip_without_download LOG ends a test that failed for want of a model. In CI that is a failure.
+skip_without_download() {
+  [[ -z ${CI:-} ]] && grep --quiet 'cannot get' "$1" || return 0
+  echo "$(basename "$0") is skipped: $(grep --max-count=1 'cannot get' "$1")" >&2
+  exit 0
+}
+
+# draw_demo_data PROGRAM leaves the demo's dataset in drawn/.
+draw_demo_data() {
+  if ! "$1" demo --steps 1 --count 8 --strategy manual --embedder none --controls none &>demo.log; then
+    skip_without_download demo.log
+    fail "demo failed: $(tail -n 1 demo.log)"
+  fi
+  mv demo/drawn drawn && rm -r demo demo.log
+}

@@ -1,5 +1,7 @@
 #include "metrics/brisque.h"
 
+#include <dlfcn.h>
+
 #include <opencv2/imgproc.hpp>
 
 #include "core/error.h"
@@ -113,7 +115,10 @@ Brisque::Brisque(const std::optional<fs::path>& folder) : authors_(folder.has_va
   if (folder) {
     read_libsvm(*folder);
   } else {
-    read_opencv(BLINDSPOT_OPENCV_MODELS);
+    // Found from OpenCV's library, since a package is not installed where it was built.
+    Dl_info library{};
+    dladdr(reinterpret_cast<const void*>(&cv::getVersionMajor), &library);
+    read_opencv(fs::canonical(library.dli_fname).parent_path().parent_path() / "share/opencv4/quality");
   }
 }
 

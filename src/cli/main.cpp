@@ -95,5 +95,7 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   const int status = blindspot::run(argc, argv);
   blindspot::leave_team(status);
-  return status;
+  // Taking libtorch apart would add a tenth of a second.
+  std::fflush(stdout);
+  std::_Exit(status);
 }

@@ -84,6 +84,12 @@ TEST_F(DetectionsFile, ALongFileKeepsItsOrderWhateverLooksLikeTheEndOfADetection
   EXPECT_THAT([&] { read_text(listed(R"("class": 1,)", "car")); }, FailsNaming("detection 20001: "));
 }
 
+TEST_F(DetectionsFile, ALoneFileOfAnnotationsMayBeOfAnySplit) {
+  dataset.train.clear();
+  dataset.test = {{.image = "a.jpg", .name = "a.jpg"}};
+  EXPECT_EQ(read({R"("file": "coco/images/val/a.jpg", "class": "bus")"}), "0:2 ");
+}
+
 TEST_F(DetectionsFile, FaultsAreNamedWithTheirPlace) {
   EXPECT_THAT([&] { read({R"("file": "b.jpg", "class": "car")"}); },
               FailsNaming("found.json, detection 1: the dataset has no image 'b.jpg'"));

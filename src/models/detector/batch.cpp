@@ -1,10 +1,9 @@
 #include "models/detector/batch.h"
 
-#include <ATen/Parallel.h>
-
 #include <opencv2/imgproc.hpp>
 
 #include "nn/detector/targets.h"
+#include "nn/parallel.h"
 
 namespace blindspot {
 
@@ -17,17 +16,15 @@ Batch to_batch(std::span<const Picture> pictures, torch::Device device) {
   const nn::Tensor bytes = torch::full({std::ssize(pictures), size.height, size.width, 3}, kPaddingGrey,
                                        torch::dtype(torch::kUInt8).pinned_memory(device.is_cuda()));
   std::vector<std::vector<nn::Target>> targets(pictures.size());
-  at::parallel_for(0, std::ssize(pictures), 1, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      const auto& [pixels, objects] = pictures[i];
-      const cv::Mat slot(size, CV_8UC3, bytes.data_ptr<uchar>() + i * bytes.stride(0));
-      cv::cvtColor(pixels, slot(cv::Rect({}, pixels.size())), cv::COLOR_BGR2RGB);
-      for (const Object& object : objects) {
-        const Box& box = object.box;
-        targets[i].push_back({{float(box.x), float(box.y), float(box.right()), float(box.bottom())},
-                              object.label,
-                              object.ignore});
-      }
+  nn::for_each_index(std::ssize(pictures), [&](std::int64_t i) {
+    const auto& [pixels, objects] = pictures[i];
+    const cv::Mat slot(size, CV_8UC3, bytes.data_ptr<uchar>() + i * bytes.stride(0));
+    cv::cvtColor(pixels, slot(cv::Rect({}, pixels.size())), cv::COLOR_BGR2RGB);
+    for (const Object& object : objects) {
+      const Box& box = object.box;
+      targets[i].push_back({{float(box.x), float(box.y), float(box.right()), float(box.bottom())},
+                            object.label,
+                            object.ignore});
     }
   });
   return {bytes, nn::pack_targets(targets)};

@@ -1,12 +1,11 @@
 #include "models/detector/native_detector.h"
 
-#include <ATen/Parallel.h>
-
 #include "models/detector/batch.h"
 #include "models/detector/suppress.h"
 #include "models/detector/tiles.h"
 #include "nn/detector/loss.h"
 #include "nn/detector/network.h"
+#include "nn/parallel.h"
 #include "roles/sizes.h"
 
 namespace blindspot {
@@ -40,13 +39,6 @@ std::vector<Detection> read_boxes(const nn::Outputs& outputs, double min_score, 
 /// Half a window is all that training showed around an object. No box reaches further than the last bin.
 int margin_for(int window) {
   return 32 * std::clamp<int>(window / 64, 2, nn::kBins - 1);
-}
-
-/// On libtorch's threads, within which its operators start none of their own.
-void each(std::size_t count, const std::function<void(std::size_t)>& work) {
-  at::parallel_for(0, count, 1, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) work(i);
-  });
 }
 
 class NativeDetector : public Detector {
@@ -88,7 +80,7 @@ class NativeDetector : public Detector {
   template <typename Use>
   void run_each(std::span<const Picture> pictures, Use use) const {
     std::vector<Picture> seen(pictures.size());
-    each(seen.size(), [&](std::size_t i) { seen[i] = resized(pictures[i], size_); });
+    nn::for_each_index(seen.size(), [&](std::size_t i) { seen[i] = resized(pictures[i], size_); });
     const auto run = [&](std::size_t first, std::size_t count) {
       const Batch batch = to_batch(std::span(seen).subspan(first, count), device_);
       const nn::Outputs outputs =
@@ -96,7 +88,7 @@ class NativeDetector : public Detector {
             const nn::Outputs found = network_(to_images(bytes.to(device_, /*non_blocking=*/true)));
             return nn::Outputs{found.sides.cpu(), found.logits.cpu(), found.grids};
           });
-      each(count, [&](std::size_t i) {
+      nn::for_each_index(count, [&](std::size_t i) {
         const auto own = [&](const nn::Tensor& all) { return all.narrow(0, i, 1); };
         use(first + i, seen[first + i], own(batch.targets),
             {own(outputs.sides), own(outputs.logits), outputs.grids});
@@ -106,7 +98,7 @@ class NativeDetector : public Detector {
       for (std::size_t i = 0; i < seen.size(); ++i) run(i, 1);
       return;
     }
-    if (device_.is_cpu()) return each(seen.size(), [&](std::size_t i) { run(i, 1); });
+    if (device_.is_cpu()) return nn::for_each_index(seen.size(), [&](std::size_t i) { run(i, 1); });
     for (std::size_t first = 0, end = 0; first < seen.size(); first = end) {
       while (end < seen.size() && padded_size(seen[end]) == padded_size(seen[first])) ++end;
       run(first, end - first);

@@ -1,12 +1,11 @@
 #include "models/detector/windows.h"
 
-#include <ATen/Parallel.h>
-
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 
 #include "models/detector/batch.h"
 #include "models/detector/photometric.h"
+#include "nn/parallel.h"
 #include "roles/sizes.h"
 
 namespace blindspot {
@@ -62,16 +61,14 @@ std::vector<Picture> Windows::batch(int step, Portion part) {
 
   const bool may_mix = step < kMosaicUntil * job_.steps;
   std::vector<Picture> windows(part.count);
-  at::parallel_for(0, part.count, 1, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      Random random(derive_seed(job_.seed, "window", step * count + part.first + i));
-      windows[i] = window(*samples[part.first + i], may_mix, random);
-      if (!may_mix || !random.chance(job_.recipe.mixup)) continue;
-      const Picture other = window(any_sample(random), may_mix, random);
-      const double share = random.uniform(0.4, 0.6);
-      cv::addWeighted(windows[i].pixels, share, other.pixels, 1 - share, 0, windows[i].pixels);
-      std::ranges::copy(other.objects, std::back_inserter(windows[i].objects));
-    }
+  nn::for_each_index(part.count, [&](std::int64_t i) {
+    Random random(derive_seed(job_.seed, "window", step * count + part.first + i));
+    windows[i] = window(*samples[part.first + i], may_mix, random);
+    if (!may_mix || !random.chance(job_.recipe.mixup)) return;
+    const Picture other = window(any_sample(random), may_mix, random);
+    const double share = random.uniform(0.4, 0.6);
+    cv::addWeighted(windows[i].pixels, share, other.pixels, 1 - share, 0, windows[i].pixels);
+    std::ranges::copy(other.objects, std::back_inserter(windows[i].objects));
   });
   return windows;
 }

@@ -1,8 +1,7 @@
-#include <ATen/Parallel.h>
-
 #include <algorithm>
 
 #include "nn/detector/assign.h"
+#include "nn/parallel.h"
 
 namespace blindspot::nn {
 namespace {
@@ -116,9 +115,8 @@ Assignment assign_sparsely(const Tensor& boxes, const Tensor& logits, const std:
   const auto box_of = boxes.accessor<float, 3>(), logit_of = logits.accessor<float, 3>();
   const auto target_of = targets.accessor<float, 3>();
   std::vector<Claimed> images(boxes.size(0));
-  at::parallel_for(0, std::ssize(images), 1, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) images[i] = claim(box_of[i], logit_of[i], grids, target_of[i]);
-  });
+  for_each_index(std::ssize(images),
+                 [&](std::int64_t i) { images[i] = claim(box_of[i], logit_of[i], grids, target_of[i]); });
 
   std::vector<std::int64_t> indices;
   std::vector<float> qualities;

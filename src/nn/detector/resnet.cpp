@@ -57,7 +57,7 @@ Layer stem(const Scope& scope, std::int64_t& channels) {
                              deviation = per_channel(0.229, 0.224, 0.225)](const Tensor& images) {
     return (images - mean).div_(deviation);
   };
-  return chain({standardise, conv(scope / "conv1", shape), BatchNorm(scope / "bn1", channels, {}),
+  return chain({standardise, without_residual(normed_conv(scope / "conv1", scope / "bn1", shape)),
                 [](const Tensor& x) { return torch::max_pool2d(x, 3, 2, 1); }});
 }
 

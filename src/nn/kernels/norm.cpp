@@ -1,22 +1,19 @@
 #include "nn/kernels/norm.h"
 
-#include <ATen/Parallel.h>
-
 #include "nn/kernels/targets.h"
+#include "nn/parallel.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "nn/kernels/norm.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-#include <hwy/contrib/math/math-inl.h>
+#include "nn/kernels/activation-inl.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
 namespace blindspot::nn::kernels::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<float, 8>;
 using Vector = hn::Vec<Tag>;
 
@@ -26,11 +23,6 @@ HWY_INLINE Vector load(const float* from) {
 
 HWY_INLINE void add_to(float* sum, Vector value) {
   hn::StoreU(hn::Add(load(sum), value), Tag(), sum);
-}
-
-HWY_INLINE Vector sigmoid(Vector z) {
-  const Vector one = hn::Set(Tag(), 1);
-  return hn::Div(one, hn::Add(one, hn::Exp(Tag(), hn::Min(hn::Neg(z), hn::Set(Tag(), 80)))));
 }
 
 HWY_INLINE Vector before_activation(const Affine& a, std::int64_t at, std::int64_t c) {
@@ -60,10 +52,7 @@ void Moments(std::int64_t block, const float* x, std::int64_t rows, std::int64_t
 
 void Activate(std::int64_t block, Affine a, float* y) {
   sweep(block, a.rows, a.channels, [=](std::int64_t at, std::int64_t c) HWY_ATTR {
-    Vector z = before_activation(a, at, c);
-    if (a.activation == Activation::relu) z = hn::ZeroIfNegative(z);
-    if (a.activation == Activation::silu) z = hn::Mul(z, sigmoid(z));
-    hn::StoreU(z, Tag(), y + at);
+    hn::StoreU(activated(before_activation(a, at, c), a.activation), Tag(), y + at);
   });
 }
 
@@ -98,9 +87,7 @@ namespace {
 
 template <typename Kernel, typename... Args>
 void for_each_block(std::int64_t rows, Kernel kernel, const Args&... args) {
-  at::parallel_for(0, blocks_of(rows), 1, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t block = begin; block < end; ++block) kernel(block, args...);
-  });
+  for_each_index(blocks_of(rows), [&](std::int64_t block) { kernel(block, args...); });
 }
 
 }  // namespace

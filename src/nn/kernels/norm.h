@@ -2,11 +2,9 @@
 
 #include <cstdint>
 
-namespace blindspot::nn {
+#include "nn/kernels/activation.h"
 
-enum class Activation { none, relu, silu };
-
-namespace kernels {
+namespace blindspot::nn::kernels {
 
 /// y = activation(x · scale + shift + residual), over channels-last maps seen as [rows, channels].
 struct Affine {
@@ -38,5 +36,4 @@ void activate_backward(const Affine& affine, const float* dy, float* dz, float* 
 /// dx = dz · gain + x · scale + shift, with `gain` per channel. `dx` may be `dz`.
 void combine(const Affine& affine, const float* dz, const float* gain, float* dx);
 
-}  // namespace kernels
-}  // namespace blindspot::nn
+}  // namespace blindspot::nn::kernels

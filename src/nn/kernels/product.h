@@ -2,18 +2,28 @@
 
 #include <cstdint>
 
+#include "nn/kernels/activation.h"
+
 namespace blindspot::nn::kernels {
 
-/// y = relu?(x · weights + bias + residual), for weights that were laid out once for many products.
+/// The left factor of a product. A row may lie in several runs, as the cells under a filter do.
+struct Rows {
+  std::int64_t count;
+  const float* values;
+  const std::int64_t* starts = nullptr;  ///< Of each row, in `values`. Null if they follow each other.
+  std::int64_t runs = 1;
+  std::int64_t run_step = 0;  ///< From the start of one run to that of the next.
+};
+
+/// y = activation(x · weights + bias + residual), for weights that were laid out once for many products.
 struct Product {
-  std::int64_t rows;
+  Rows x;
   std::int64_t inner;
   std::int64_t columns;
-  const float* x;         ///< [rows, inner]
   const float* panels;    ///< [panels, inner, panel_width()]: the weights' columns, filled up with zeros.
   const float* bias;      ///< [panels × panel_width()]
   const float* residual;  ///< [rows, columns], or null.
-  bool relu;
+  Activation activation;
   float* y;  ///< [rows, columns]
 };
 

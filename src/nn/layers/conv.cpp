@@ -1,6 +1,6 @@
 #include "nn/layers/conv.h"
 
-#include "nn/layers/packed_linear.h"
+#include "nn/layers/direct_conv.h"
 #include "nn/layers/winograd_conv.h"
 #include "nn/trace.h"
 
@@ -12,13 +12,8 @@ Tensor filter_of(const Scope& scope, const ConvShape& shape) {
                          fan_in_uniform());
 }
 
-NormedConv folded(const Tensor& filter, const BatchNorm& norm, std::int64_t stride, bool relu) {
-  const PackedLinear product(filter.flatten(1) * norm.scale().unsqueeze(1), norm.shift(), relu);
-  return [=](const Tensor& x, const Tensor& residual) {
-    const auto cells = [](const Tensor& maps) { return maps.defined() ? maps.permute({0, 2, 3, 1}) : maps; };
-    const Tensor read = x.slice(2, 0, {}, stride).slice(3, 0, {}, stride);
-    return product(cells(read), cells(residual)).permute({0, 3, 1, 2});
-  };
+bool takes_winograd(const Tensor& filter, const ConvShape& shape) {
+  return shape.stride == 1 && shape.groups == 1 && suits_winograd(filter) && !is_tracing();
 }
 
 }  // namespace
@@ -33,7 +28,7 @@ Layer chain(std::vector<Layer> layers) {
 
 Layer conv(const Scope& scope, const ConvShape& shape) {
   const Tensor filter = filter_of(scope, shape);
-  if (shape.stride != 1 || shape.groups != 1 || !suits_winograd(filter) || is_tracing()) {
+  if (!takes_winograd(filter, shape)) {
     return [=](const Tensor& x) {
       return torch::conv2d(x, filter, {}, shape.stride, shape.kernel / 2, 1, shape.groups);
     };
@@ -46,9 +41,9 @@ NormedConv normed_conv(const Scope& conv_scope, const Scope& norm_scope, const C
                        const NormOptions& options) {
   const Tensor filter = filter_of(conv_scope, shape);
   const BatchNorm norm(norm_scope, shape.out, options);
-  if (shape.kernel == 1 && shape.groups == 1 && options.activation != Activation::silu &&
-      suits_packing(filter))
-    return folded(filter, norm, shape.stride, options.activation == Activation::relu);
+  if (shape.groups == 1 && suits_packing(filter) && !takes_winograd(filter, shape))
+    return DirectConv(filter * norm.scale().view({-1, 1, 1, 1}), norm.shift(), shape.stride,
+                      options.activation);
   return [norm, convolve = conv(conv_scope, shape)](const Tensor& x, const Tensor& residual) {
     return norm(convolve(x), residual);
   };

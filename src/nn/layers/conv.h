@@ -26,7 +26,7 @@ Layer conv(const Scope& scope, const ConvShape& shape);
 /// activation(norm(conv(x)) + residual). `residual` may be undefined.
 using NormedConv = std::function<Tensor(const Tensor& x, const Tensor& residual)>;
 
-/// A frozen 1×1 convolution on the CPU takes the norm into its weights, and does all in one pass.
+/// On the CPU, most frozen convolutions take the norm into their weights, and do all in one pass.
 NormedConv normed_conv(const Scope& conv_scope, const Scope& norm_scope, const ConvShape& shape,
                        const NormOptions& options = {});
 Layer without_residual(const NormedConv& layer);

@@ -16,7 +16,7 @@ Layer fast_linear(const Scope& scope, std::int64_t in, std::int64_t out, const s
   const Tensor weight = scope.parameter("weight", {out, in}, fan_in_uniform());
   if (!suits_packing(weight)) return chain({linear(scope, in, out), then});
   const Tensor bias = scope.parameter("bias", {out}, filled(0));
-  if (activation == "relu") return PackedLinear(weight, bias, /*relu=*/true);
+  if (activation == "relu") return PackedLinear(weight, bias, Activation::relu);
   return chain({PackedLinear(weight, bias), then});
 }
 

@@ -16,7 +16,7 @@ TEST(PackedLinear, EqualsLibtorchAtAnyShapeAndVectorWidth) {
       const Tensor x = torch::randn({2, rows, in}), residual = torch::randn({2, rows, out});
       const Tensor weight = torch::randn({out, in}), bias = torch::randn(out);
       EXPECT_TRUE(PackedLinear(weight)(x).allclose(torch::linear(x, weight), 0, 1e-4));
-      EXPECT_TRUE(PackedLinear(weight, bias, true)(x, residual)
+      EXPECT_TRUE(PackedLinear(weight, bias, Activation::relu)(x, residual)
                       .allclose((torch::linear(x, weight, bias) + residual).relu(), 0, 1e-4));
     }
   }
@@ -25,17 +25,29 @@ TEST(PackedLinear, EqualsLibtorchAtAnyShapeAndVectorWidth) {
 
 TEST(NormedConv, FoldedEqualsTheTwoLayers) {
   at::manual_seed(4);
-  Weights weights = {{{"conv.weight", torch::randn({24, 5, 1, 1})}}};
-  for (const std::string name : {"weight", "bias", "running_mean", "running_var"})
-    weights.tensors["bn." + name] = torch::rand(24) + 0.5;
-  const Scope scope(weights, torch::kCPU);
-  const Tensor x = torch::randn({2, 5, 7, 10});
-  for (const std::int64_t stride : {1, 2}) {
-    const Tensor maps = torch::conv2d(x, weights.at("conv.weight"), {}, stride);
-    const Tensor residual = torch::randn_like(maps);
-    const Tensor folded = normed_conv(scope / "conv", scope / "bn", {5, 24, 1, stride})(x, residual);
-    EXPECT_TRUE(folded.allclose(BatchNorm(scope / "bn", 24, {}).plain(maps, residual), 0, 1e-4));
+  for (const std::int64_t side : {1, 3, 7}) {
+    Weights weights = {{{"conv.weight", torch::randn({24, 5, side, side})}}};
+    for (const std::string name : {"weight", "bias", "running_mean", "running_var"})
+      weights.tensors["bn." + name] = torch::rand(24) + 0.5;
+    const Scope scope(weights, torch::kCPU);
+    const Tensor x = torch::randn({2, 5, 7, 10});
+    for (const auto& [stride, activation] :
+         {std::pair{1, Activation::silu}, {2, Activation::relu}, {2, Activation::none}}) {
+      const Tensor maps = torch::conv2d(x, weights.at("conv.weight"), {}, stride, side / 2);
+      const Tensor residual = torch::randn_like(maps);
+      const Tensor folded =
+          normed_conv(scope / "conv", scope / "bn", {5, 24, side, stride}, {activation})(x, residual);
+      EXPECT_TRUE(folded.allclose(BatchNorm(scope / "bn", 24, {activation}).plain(maps, residual), 0, 2e-4))
+          << side;
+    }
   }
+}
+
+TEST(PackedLinear, SiluIsRightAtAnyMagnitude) {
+  const Tensor x =
+      torch::cat({torch::linspace(-30, 30, 6001), torch::tensor({-1e9F, -200.F, 200.F, 1e30F})}).unsqueeze(1);
+  const Tensor y = PackedLinear(torch::ones({1, 1}), {}, Activation::silu)(x);
+  EXPECT_TRUE(y.allclose(torch::silu(x), 3e-6, 1e-12));
 }
 
 }  // namespace

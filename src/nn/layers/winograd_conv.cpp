@@ -4,6 +4,7 @@
 #include <torch/autograd.h>
 
 #include "nn/kernels/winograd.h"
+#include "nn/parallel.h"
 
 namespace blindspot::nn {
 namespace {
@@ -102,10 +103,9 @@ Tensor packed_conv(const Tensor& x, const std::vector<PackedLinear>& packed) {
   const Tensor outputs = empty_planes(inputs.size(1), packed[0].out());
   const float* from = inputs.data_ptr<float>();
   float* to = outputs.data_ptr<float>();
-  at::parallel_for(0, kPlanes, 1, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t plane = begin; plane < end; ++plane)
-      packed[plane].apply(inputs.size(1), from + plane * inputs.stride(0), nullptr,
-                          to + plane * outputs.stride(0));
+  for_each_index(kPlanes, [&](std::int64_t plane) {
+    packed[plane].apply({inputs.size(1), from + plane * inputs.stride(0)}, nullptr,
+                        to + plane * outputs.stride(0));
   });
   return collect(Operand::output, outputs, x.size(0), x.size(2), x.size(3));
 }

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace blindspot::nn {
+
+enum class Activation { none, relu, silu };
+
+}  // namespace blindspot::nn

@@ -25,3 +25,7 @@ blindspot_layers(
   core testing cluster dataset roles text metrics render remote workspace report pipeline nn models cli)
 add_subdirectory(fuzz)
 include(cmake/Install.cmake)
+
+# For clang-tidy. scripts/try-install builds it as a user would.
+add_executable(own_generator EXCLUDE_FROM_ALL examples/own_generator/main.cpp)
+target_link_libraries(own_generator PRIVATE pipeline)

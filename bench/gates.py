@@ -77,8 +77,8 @@ Fault = Callable[[Pixels, Area, random.Random], None]
 FAULTS: list[Fault] = [add_extra, cut_away, add_extra, blot, add_extra, blur, add_extra, scramble]
 
 
-def plant(count: int, folder: Path) -> None:
-    rng = random.Random(0)
+def plant(count: int, seed: int, folder: Path) -> None:
+    rng = random.Random(seed)
     files = sorted((DATA / "images").iterdir())
     for kind in "images", "labels":
         (folder / kind).mkdir()
@@ -101,12 +101,13 @@ def report(data: Path, flags: Sequence[str], kind_of: Callable[[Path], str]) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--planted", type=int, default=100, help="images to plant a fault in")
+    parser.add_argument("--seed", type=int, default=1, help="of the faults; the limits were chosen on 0")
     parser.add_argument("flags", nargs="*", help="for `blindspot gate`, after --")
     arguments = parser.parse_args()
     report(DATA / "images", arguments.flags, lambda _: "good")
     report(DATA / "defects", ["--expect", "1", *arguments.flags], lambda file: file.parent.name)
     with tempfile.TemporaryDirectory(prefix="blindspot-gates-") as folder:
-        plant(arguments.planted, Path(folder))
+        plant(arguments.planted, arguments.seed, Path(folder))
         report(Path(folder), arguments.flags, lambda file: file.stem.split("-")[0])
 
 

@@ -57,8 +57,7 @@ std::size_t make_names_safe(Dataset& dataset, Format format) {
   return changed;
 }
 
-cv::Mat with_ignore_regions_masked(const Sample& sample) {
-  cv::Mat pixels = read_image(sample.image);
+cv::Mat with_ignore_regions_masked(cv::Mat pixels, const Sample& sample) {
   cv::Mat mask = cv::Mat::zeros(pixels.size(), CV_8U);
   for (const bool ignore : {true, false}) {
     for (const Object& object : sample.objects) {
@@ -71,26 +70,30 @@ cv::Mat with_ignore_regions_masked(const Sample& sample) {
   return pixels.setTo(kGrey, mask);
 }
 
-/// Copies the images, and points the samples at the copies. Labels that came without any images stay so.
-void place_images(Dataset& dataset, Format format, const fs::path& folder, Progress& progress) {
-  const auto is_there = [](const Sample& sample) { return fs::exists(sample.image); };
-  const bool has_images = std::ranges::any_of(
-      kSplits, [&](auto split) { return std::ranges::any_of(dataset.split(split), is_there); });
-  if (!has_images) progress.warn("no image was found, so only labels are written");
+/// Points the samples at where their images will lie, and returns what copies them there. Labels that came
+/// without any images stay so.
+std::function<void()> place_images(Dataset& dataset, Format format, const fs::path& folder,
+                                   Progress& progress) {
+  std::vector<std::pair<fs::path, const Sample*>> copies;
   for (const std::string_view split : kSplits) {
     const fs::path images = format == Format::voc ? folder / "JPEGImages" : folder / "images" / split;
-    std::vector<Sample>& samples = dataset.split(split);
-    parallel_for(samples.size(), progress, "copying images", [&](std::size_t i) {
-      Sample& sample = samples[i];
-      const fs::path copy = images / sample.name;
-      if (has_images && format != Format::coco && std::ranges::any_of(sample.objects, &Object::ignore)) {
-        write_image(copy, with_ignore_regions_masked(sample));
-      } else if (has_images) {
-        write_staged_file(copy, read_file(sample.image, kMaxImageBytes));
-      }
-      sample.image = copy;
-    });
+    for (Sample& sample : dataset.split(split))
+      copies.emplace_back(std::exchange(sample.image, images / sample.name), &sample);
   }
+  if (std::ranges::none_of(copies, [](const auto& copy) { return fs::exists(copy.first); })) {
+    progress.warn("no image was found, so only labels are written");
+    copies.clear();
+  }
+  return [copies = std::move(copies), format, &progress] {
+    parallel_for(copies.size(), progress, "copying images", [&](std::size_t i) {
+      const auto& [original, sample] = copies[i];
+      if (format != Format::coco && std::ranges::any_of(sample->objects, &Object::ignore)) {
+        write_image(sample->image, with_ignore_regions_masked(read_image(original), *sample));
+      } else {
+        write_staged_file(sample->image, read_file(original, kMaxImageBytes));
+      }
+    });
+  };
 }
 
 void say_what_is_lost(const Dataset& dataset, Format format, Progress& progress) {
@@ -119,11 +122,15 @@ void write_files(Dataset& dataset, Format format, const fs::path& folder, Progre
   if (const std::size_t changed = make_names_safe(dataset, format)) {
     progress.warn(fmt::format("changed {} that would clash or be misread", counted(changed, "file name")));
   }
-  place_images(dataset, format, folder, progress);
-  write_tags(dataset, folder);
-  if (format == Format::yolo) write_yolo(dataset, folder, progress);
-  if (format == Format::coco) write_coco(dataset, folder);
-  if (format == Format::voc) write_voc(dataset, folder, progress);
+  const auto copy_images = place_images(dataset, format, folder, progress);
+  const auto write_labels = [&] {
+    write_tags(dataset, folder);
+    if (format == Format::yolo) write_yolo(dataset, folder, progress);
+    if (format == Format::coco) write_coco(dataset, folder);
+    if (format == Format::voc) write_voc(dataset, folder, progress);
+  };
+  // Side by side, since a folder takes only one new file at a time.
+  parallel_for(2, [&](std::size_t half) { half == 0 ? copy_images() : write_labels(); });
 }
 
 }  // namespace

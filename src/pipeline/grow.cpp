@@ -32,6 +32,33 @@ Plan stored_plan(const Run& run, const Dataset& dataset, const GrowOptions& opti
       {{"plan", inputs}}, [&] { return make_plan(dataset, recipe, options, run.models, run.progress); });
 }
 
+/// Reads test, and writes the results.
+Summary conclude(const Setting& setting, std::span<const Grown> runs, SampleEmbedder& embedder,
+                 std::vector<std::string> notes) {
+  const auto& [run, material, plan, makers, options, classes] = setting;
+  const Dataset& dataset = material.dataset;
+  const Grown& grown = runs.front();
+  Summary summary = prove(run, dataset, grown, options);
+  if (options.seeds > 1 || !options.rivals.empty())
+    summary.extra["comparison"] = compare_strategies(run, dataset, runs, options);
+  const Exhibits exhibits = gather_exhibits(setting, grown, summary, embedder);
+  const Analyses analyses = analyse(setting, grown, exhibits);
+  summary.extra.update(analyses);
+  summary.notes = std::move(notes);
+  if (embedder.failure()) summary.notes.push_back(*embedder.failure());
+  if (const auto note = own_note(options.own)) summary.notes.push_back(*note);
+  summary.extra["plan"] = plan;
+  summary.extra["plan"].erase("seconds_per_step");
+  summary.extra["plan"].erase("seconds_per_painting");
+  team().alone([&] {
+    publish(run.workspace, grown.arms[grown.handed_back].detector);
+    export_dataset(run, dataset, grown.candidates);
+    write_report(summary, analyses, exhibits, run.workspace.folder());
+    write_file(run.workspace.folder() / "summary.json", pretty(summary));
+  });
+  return summary;
+}
+
 }  // namespace
 
 Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progress& progress,
@@ -70,26 +97,7 @@ Summary grow(Dataset dataset, const GrowOptions& options, Models& models, Progre
   }
   dataset.test = std::move(test);
 
-  const Grown& grown = runs.front();
-  Summary summary = prove(run, dataset, grown, options);
-  if (options.seeds > 1 || !options.rivals.empty())
-    summary.extra["comparison"] = compare_strategies(run, dataset, runs, options);
-  const Exhibits exhibits = gather_exhibits(setting, grown, summary, embedder);
-  const Analyses analyses = analyse(setting, grown, exhibits);
-  summary.extra.update(analyses);
-  summary.notes = std::move(notes);
-  if (embedder.failure()) summary.notes.push_back(*embedder.failure());
-  if (const auto note = own_note(options.own)) summary.notes.push_back(*note);
-  summary.extra["plan"] = plan;
-  summary.extra["plan"].erase("seconds_per_step");
-  summary.extra["plan"].erase("seconds_per_painting");
-  team().alone([&] {
-    publish(workspace, grown.arms[grown.handed_back].detector);
-    export_dataset(run, dataset, grown.candidates);
-    write_report(summary, analyses, exhibits, workspace.folder());
-    write_file(workspace.folder() / "summary.json", pretty(summary));
-  });
-  return summary;
+  return conclude(setting, runs, embedder, std::move(notes));
 }
 
 Json dry_run(Dataset dataset, const GrowOptions& options, Models& models, Progress& progress) {

@@ -87,7 +87,7 @@ void write_voc(const Dataset& dataset, const fs::path& folder, Progress& progres
   }
   for (const std::string_view split : kSplits) {
     const std::vector<Sample>& samples = dataset.split(split);
-    parallel_for(samples.size(), progress, "writing labels", [&](std::size_t i) {
+    parallel_for(samples.size(), [&](std::size_t i) {
       write_staged_file((folder / "Annotations" / samples[i].name).replace_extension(".xml"),
                         xml_of(samples[i], dataset.classes));
     });

@@ -67,7 +67,7 @@ void write_yolo(const Dataset& dataset, const fs::path& folder, Progress& progre
   for (const std::string_view split : kSplits) {
     const std::vector<Sample>& samples = dataset.split(split);
     if (split != "test") fs::create_directories(folder / "images" / split);
-    parallel_for(samples.size(), progress, "writing labels", [&](std::size_t i) {
+    parallel_for(samples.size(), [&](std::size_t i) {
       write_staged_file((folder / "labels" / split / samples[i].name).replace_extension(".txt"),
                         rows_of(samples[i], polygons));
     });

@@ -28,34 +28,34 @@ requirements:
     - ninja
     - pkg-config
   host:
-    - libtorch 2.10.0 ${{ device }}_mkl*
-    - libopencv 4.13.0 headless*
-    - onnxruntime-cpp 1.24.2 *cpu
-    - cuda-cudart-dev 12.9.79
-    - cuda-crt-dev_linux-64 12.9.86
+    - libtorch ==2.10.0 ${{ device }}_mkl*
+    - libopencv ==4.13.0 headless*
+    - onnxruntime-cpp ==1.24.2 *cpu
+    - cuda-cudart-dev ==12.9.79
+    - cuda-crt-dev_linux-64 ==12.9.86
     - llvm-openmp
-    - openmpi 5.0.11
-    - cli11 2.7.2
-    - fmt 12.1.0
-    - inja 3.5.0
-    - simdjson 4.6.11
-    - nlohmann_json 3.12.0
-    - yaml-cpp 0.8.0
-    - pugixml 1.15
-    - libsqlite 3.54.1
-    - cpr 1.14.2
-    - cpp-httplib 0.43.2
-    - openssl 3.6.5
-    - xxhash 0.8.3
-    - tbb-devel 2023.1.0
-    - libhwy 1.4.0
-    - pcre2 10.47
-    - libutf8proc 2.11.3
-    - gtest 1.17.0
+    - openmpi ==5.0.11
+    - cli11 ==2.7.2
+    - fmt ==12.1.0
+    - inja ==3.5.0
+    - simdjson ==4.6.11
+    - nlohmann_json ==3.12.0
+    - yaml-cpp ==0.8.0
+    - pugixml ==1.15
+    - libsqlite ==3.54.1
+    - cpr ==1.14.2
+    - cpp-httplib ==0.43.2
+    - openssl ==3.6.5
+    - xxhash ==0.8.3
+    - tbb-devel ==2023.1.0
+    - libhwy ==1.4.0
+    - pcre2 ==10.47
+    - libutf8proc ==2.11.3
+    - gtest ==1.17.0
   run:
     - libtorch * ${{ device }}_mkl*
     - libopencv * headless*
-    - onnxruntime-cpp 1.24.2 *cpu
+    - onnxruntime-cpp ==1.24.2 *cpu
   ignore_run_exports:
     from_package:
       - gtest

@@ -31,7 +31,7 @@ void add_canvas_options(CLI::App& command, StudioOptions& options) {
   };
   add("--canvas", options.side, "Longer side of the new images, in pixels [512, or more for small objects]")
       ->check(CLI::Range(64, 4096));
-  add("--objects", options.objects, "The most objects in an image [3, or as in crowded data]")
+  add("--objects", options.objects, "The most objects in an image [3; with render, as in labelled data]")
       ->check(CLI::Range(1, 100));
   add("--min-size", options.min_size, "A seed's least side, in pixels [32; 12 with render]")
       ->check(CLI::Range(4, 4096));

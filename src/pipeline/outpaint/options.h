@@ -9,11 +9,14 @@ namespace blindspot {
 inline constexpr const char* kRender = "render";
 inline constexpr const char* kCopyPaste = "copy-paste";
 
+/// The most in an image, where no labelled scenes show how many are usual.
+inline constexpr int kUsualObjects = 3;
+
 /// How images are outpainted and checked.
 struct StudioOptions {
   PainterOptions painter{.model = kRender};
   std::optional<int> side;      ///< 512 pixels, or more where `render` would lose small objects at that.
-  std::optional<int> objects;   ///< The most in one image: 3, or as many as real images have if that is more.
+  std::optional<int> objects;   ///< The most in one image. Unless set, `render` has as many as real ones.
   std::optional<int> min_size;  ///< Of a seed's shorter side: 32 pixels for a painter, and otherwise 12.
   bool mirror = true;
   bool recolour = false;

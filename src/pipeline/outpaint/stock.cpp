@@ -11,13 +11,13 @@ constexpr int kUsualSide = 512;
 constexpr int kMaxPhotoSide = 4096;
 /// What `render` keeps of a small object, in pixels, if the photos have as many.
 constexpr double kSmallObjectSide = 20;
-constexpr int kUsualObjects = 3, kMostUsualObjects = 30;
+constexpr int kMostUsualObjects = 30;
 
 int objects_for(std::span<const Sample> real, const StudioOptions& options) {
   double objects = 0;
   for (const Sample& sample : real) objects += sample.objects.size();
-  // A draw is half of the most, on average.
-  const int as_real = std::clamp<int>(2 * objects / real.size() - 1, kUsualObjects, kMostUsualObjects);
+  // A draw is half of the most, on average. More objects than real images have cost AP on those.
+  const int as_real = std::clamp<int>(2 * objects / real.size() - 1, 1, kMostUsualObjects);
   return options.objects.value_or(options.paints() ? kUsualObjects : as_real);
 }
 

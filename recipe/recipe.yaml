@@ -12,18 +12,20 @@ build:
     # The CUDA variant installs only where there is a driver, and is then the one to take.
     down_prioritize_variant: ${{ 0 if device == "cuda129" else 1 }}
   script:
+    # The same flags as in a checkout.
+    - unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
     - >-
-      cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG"
-      "-DCMAKE_INSTALL_PREFIX=$PREFIX" "-DCMAKE_PREFIX_PATH=$PREFIX"
+      cmake --preset release "-DCMAKE_INSTALL_PREFIX=$PREFIX" "-DCMAKE_PREFIX_PATH=$PREFIX"
+      -DCMAKE_C_COMPILER=x86_64-conda-linux-gnu-clang -DCMAKE_CXX_COMPILER=x86_64-conda-linux-gnu-clang++
     - ninja -C build -j "$CPU_COUNT" blindspot
     - cmake --install build
 
 # The versions are those of environment.yml.
 requirements:
   build:
-    - ${{ compiler("c") }}
-    - ${{ compiler("cxx") }}
-    - ${{ stdlib("c") }}
+    - clangxx ==22.1.0
+    - cxx-compiler ==2.0.0
+    - mold
     - cmake
     - ninja
     - pkg-config

@@ -1,7 +1,1 @@
 device: [cpu, cuda129]
-c_compiler: [clang]
-cxx_compiler: [clangxx]
-c_compiler_version: ["22"]
-cxx_compiler_version: ["22"]
-c_stdlib: [sysroot]
-c_stdlib_version: ["2.28"]

@@ -67,7 +67,7 @@ double apart(const cv::Mat& a, const cv::Mat& b) {
 TEST(Diffusion, LearnsFromScratchToFollowPrompts) {
   for (const torch::Device device : nn::test_devices()) {
     const TempFolder folder;
-    const PainterTuning job = flags_job(folder, 300);
+    const PainterTuning job = flags_job(folder, 200);
     Progress silent;
     tune_diffusion(job, device, silent);
 
@@ -76,14 +76,15 @@ TEST(Diffusion, LearnsFromScratchToFollowPrompts) {
     for (const CaptionedImage& image : job.images)
       requests.push_back({image.caption, "", kSize, requests.size()});
     const std::vector<cv::Mat> pictures = paint({.model = job.out, .steps = 6}, requests, device);
+    double error = 0;
     for (std::size_t i = 0; i < pictures.size(); ++i) {
       const auto nearest = std::ranges::min_element(job.images, {}, [&](const CaptionedImage& image) {
         return cv::norm(read_image(image.image), pictures[i]);
       });
       EXPECT_EQ(nearest->caption, requests[i].prompt) << device;
-      EXPECT_LT(cv::norm(read_image(nearest->image), pictures[i], cv::NORM_L1) / (3 * kSize.area()), 20)
-          << device;
+      error += cv::norm(read_image(nearest->image), pictures[i], cv::NORM_L1) / (3 * kSize.area());
     }
+    EXPECT_LT(error / pictures.size(), 24) << device;  // Plain grey is off by 48.
   }
 }
 

@@ -55,6 +55,9 @@ requirements:
     - libutf8proc ==2.11.3
     - gtest ==1.17.0
   run:
+    - libgcc >=15
+    - libstdcxx >=15
+    - libcurl
     - libtorch * ${{ device }}_mkl*
     - libopencv * headless*
     - onnxruntime-cpp ==1.24.2 *cpu

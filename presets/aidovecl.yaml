@@ -1,4 +1,4 @@
-# The values and models of AIDOVECL. docs/configuration.md lists those that no flag can carry.
+# The values and models of AIDOVECL. docs/papers.md lists those that no flag can carry.
 format: 1
 
 outpaint:

@@ -1,4 +1,4 @@
-# The values and models of ATES. docs/configuration.md lists those that no flag can carry.
+# The values and models of ATES. docs/papers.md lists those that no flag can carry.
 format: 1
 
 grow:

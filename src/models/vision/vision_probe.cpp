@@ -5,6 +5,7 @@
 #include <torch/utils.h>
 
 #include "core/parallel.h"
+#include "core/team.h"
 #include "models/pretrained.h"
 #include "models/vision/captioner.h"
 #include "models/vision/configs.h"
@@ -49,7 +50,7 @@ nn::Weights caption(NativeCaptioner captioner, const std::string& instruction,
 }
 
 nn::Weights run(const std::string& task, const std::string& model, Inputs inputs) {
-  const std::unique_ptr<Models> models(blindspot_open_models({.device = "cpu"}));
+  const std::unique_ptr<Models> models(blindspot_open_models({.device = "cpu"}, team()));
   Progress quiet;
   const torch::Device cpu = torch::kCPU;
   if (task == "clip_text") return clip_text(model, inputs[0]);

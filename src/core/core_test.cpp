@@ -36,6 +36,12 @@ TEST(Json, IsRefusedWhenNestedTooDeeply) {
   EXPECT_EQ(parse_json(R"("\")" + nested(99) + '"'), '"' + nested(99));
 }
 
+TEST(ModelJson, RefusesNumbersThatNoIntHolds) {
+  EXPECT_THAT([] { parse_model_json(R"({"shape": [0, 66666666666000000000000]})"); },
+              FailsNaming("too large"));
+  EXPECT_EQ(parse_model_json("[-13.5, 23000000000]"), Json({-13.5, 23'000'000'000}));
+}
+
 TEST(Durations, AreReadAsPeopleTypeThem) {
   EXPECT_EQ(parse_duration("90s"), 90);
   EXPECT_EQ(parse_duration("20 Min"), 1200);

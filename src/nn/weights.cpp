@@ -23,8 +23,9 @@ Tensor read_tensor(std::istream& file, const Json& entry, std::uint64_t start, s
   const auto type = kTypes.find(entry.at("dtype"));
   if (type == kTypes.end()) throw Error("it has the unknown type {}", entry.at("dtype").dump());
   const std::vector<std::int64_t> shape = entry.at("shape");
-  const std::array<std::uint64_t, 2> offsets = entry.at("data_offsets");
-  if (offsets[0] > offsets[1] || offsets[1] > end - start) throw Error("it is cut short");
+  const std::array<std::int64_t, 2> offsets = entry.at("data_offsets");
+  if (offsets[0] < 0 || offsets[0] > offsets[1] || std::cmp_greater(offsets[1], end - start))
+    throw Error("it is cut short");
 
   double bytes = c10::elementSize(type->second);
   for (const std::int64_t length : shape) bytes *= length < 0 ? NAN : length;
@@ -45,7 +46,7 @@ void read_shard(const fs::path& path, Weights& weights) {
   std::string text(length, '\0');
   file.read(text.data(), length);
 
-  const Json header = parse_json(text);
+  const Json header = parse_model_json(text);
   std::uint64_t unread = size;
   for (const auto& [name, entry] : header.items()) {
     if (name == "__metadata__") {
@@ -101,7 +102,7 @@ Weights read_weights(const fs::path& file) {
     std::set<fs::path> shards{file};
     if (file.extension() == ".json") {
       shards.clear();
-      const Json index = parse_json(read_file(file, kMaxHeaderBytes));
+      const Json index = parse_model_json(read_file(file, kMaxHeaderBytes));
       for (const std::string shard : index.at("weight_map")) {
         shards.insert(file.parent_path() / fs::path(shard).filename());
       }

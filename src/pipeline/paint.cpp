@@ -110,8 +110,8 @@ void paint_files(Painter& painter, std::span<const PaintJob> jobs, Progress& pro
   };
   std::size_t done = 0;
   team().deal(jobs.size(), kRequestsAtOnce, work, [&](Portion part, const Json&) {
-    if ((done += part.count) < jobs.size())
-      progress.say(fmt::format("Painted {} of {} images.", done, jobs.size()));
+    done += part.count;
+    if (done < jobs.size()) progress.say(fmt::format("Painted {} of {} images.", done, jobs.size()));
   });
 }
 

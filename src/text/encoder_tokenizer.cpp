@@ -42,7 +42,7 @@ int added_token(const Json& definition, const std::string& content) {
 EncoderTokenizer EncoderTokenizer::read(const fs::path& file) {
   const std::string text = read_text(file);
   try {
-    const Json json = parse_json(text);
+    const Json json = parse_model_json(text);
     if (file.filename() != "vocab.json") return EncoderTokenizer(json);
     return EncoderTokenizer(clip_definition(json, read_text(file.parent_path() / "merges.txt")));
   } catch (const std::exception& error) {

@@ -18,7 +18,7 @@ constexpr const char* kWords =
 Tokenizer Tokenizer::read(const fs::path& file) {
   const std::string text = read_file(file, kMaxDefinitionBytes);
   try {
-    return Tokenizer(parse_json(text));
+    return Tokenizer(parse_model_json(text));
   } catch (const std::exception& error) {
     throw Error("{}: {}", file.string(), error.what());
   }

@@ -24,7 +24,7 @@ WordPieces::WordPieces(const Json& definition)
     : ids_(definition.at("model").at("vocab").get<decltype(ids_)>()),
       inner_mark_(definition["model"].at("continuing_subword_prefix")),
       unknown_(definition["model"]["vocab"].at(definition["model"].at("unk_token").get<std::string>())),
-      max_characters_(definition["model"].at("max_input_chars_per_word")),
+      max_characters_(definition["model"].at("max_input_chars_per_word").get<int>()),
       lowers_(definition.at("normalizer").at("lowercase")) {
   const Json& normalizer = definition["normalizer"];
   if (!normalizer.at("clean_text") || !normalizer.at("handle_chinese_chars") ||

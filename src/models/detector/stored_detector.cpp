@@ -17,7 +17,7 @@ StoredDetector read_detector(const fs::path& file) {
   const fs::path path = detector_file(file);
   nn::Weights weights = nn::read_weights(path);
   try {
-    const Json about = parse_json(weights.metadata[kKey]);
+    const Json about = parse_model_json(weights.metadata[kKey]);
     if (const int format = about.at("format"); format > kFormat) {
       throw Error("{} has format {}, and this release reads up to {}", path.string(), format, kFormat);
     }

@@ -71,7 +71,7 @@ nn::Config peft_settings(const nn::Weights& adapter, Adapted network, const fs::
   nn::Config settings = {Json::object(), "its settings"};
   if (const auto beside = adapter_settings(file)) settings = read_config(*beside);
   if (const auto found = adapter.metadata.find("lora_adapter_metadata"); found != adapter.metadata.end()) {
-    const Json all = parse_json(found->second);
+    const Json all = parse_model_json(found->second);
     for (const auto& [key, value] : all.items()) {
       if (key.starts_with("text_encoder") == (network == Adapted::text_encoder))
         settings.settings[key.substr(key.find('.') + 1)] = value;

@@ -34,10 +34,13 @@ void SampleFinder::index_files() {
   std::vector<fs::path> paths;
   for (const std::string_view name : kSplits) {
     const std::vector<Sample>& samples = dataset_.split(name);
-    // Annotations that are read without their images have no folder but their split, and a lone file not even that.
-    const fs::path folder = samples.size() == dataset_.train.size() + dataset_.val.size() + dataset_.test.size() ? "" : name;
+    // Annotations that are read without their images have no folder but their split, and a lone file not even
+    // that.
+    const fs::path folder =
+        samples.size() == dataset_.train.size() + dataset_.val.size() + dataset_.test.size() ? "" : name;
     for (std::size_t i = 0; i < samples.size(); ++i) {
-      const fs::path path = "/" / (samples[i].image.has_root_path() ? samples[i].image : folder / samples[i].name);
+      const fs::path path =
+          "/" / (samples[i].image.has_root_path() ? samples[i].image : folder / samples[i].name);
       if (!is_image(path)) continue;
       paths.push_back(path);
       indices_.push_back(&samples == &split_ ? std::optional(i) : std::nullopt);

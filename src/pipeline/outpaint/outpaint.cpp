@@ -183,8 +183,8 @@ OutpaintSummary outpaint(Source source, const OutpaintOptions& options, Models& 
   const Run run{workspace, models, progress};
   source.prepare(run, options);
   StudioOptions staging = options.studio;
-if (source.bare && !staging.objects) staging.objects = kUsualObjects;
-Studio studio(run, source.dataset.train, source.dataset.class_names(), staging);
+  if (source.bare && !staging.objects) staging.objects = kUsualObjects;
+  Studio studio(run, source.dataset.train, source.dataset.class_names(), staging);
   const Stocks stocks = stocks_for(studio, source, options);
 
   OutpaintSummary summary{.gates = studio.inspector().gates(),

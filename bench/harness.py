@@ -1,5 +1,6 @@
 """Runs two commands in turn, checks that they agree, and compares their times."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 Command = Sequence[object]
+# Importing Ultralytics sets OMP_NUM_THREADS=1, which would leave a timed command one thread.
+ENVIRONMENT = dict(os.environ)
 
 
 class BenchError(Exception):
@@ -51,7 +54,7 @@ def peer_script(name: str, *arguments: object) -> Command:
 def timed(command: Command, folder: Path) -> tuple[float, str]:
     words = [str(word) for word in command]
     start = time.perf_counter()
-    done = subprocess.run(words, cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(words, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
     seconds = time.perf_counter() - start
     if done.returncode != 0:
         raise BenchError(f"{' '.join(words)} failed:\n{done.stderr[-2000:]}")

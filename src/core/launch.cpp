@@ -41,7 +41,6 @@ void join_team(const std::string& job, Progress& progress) {
   team().connect(opened_link);
   if (team().agrees_on(job)) return;
   if (team().leads()) progress.say("The ranks were given different commands, so each works on its own.");
-  team().connect(nullptr);
   leave_team(0);
 }
 

@@ -1,6 +1,7 @@
 #include "report/stored.h"
 
 #include "core/error.h"
+#include "core/packed.h"
 #include "report/gallery.h"
 
 namespace blindspot {
@@ -20,9 +21,7 @@ fs::path file_of(const fs::path& run, std::size_t part) {
 }
 
 void save(const fs::path& file, const Json& value) {
-  std::string bytes;
-  Json::to_cbor(value, bytes);
-  write_file(file, bytes);
+  write_file(file, packed(value));
 }
 
 Json load(const fs::path& file) {

@@ -4,13 +4,17 @@
 #include "testing/support.h"
 
 namespace blindspot {
+namespace {
 
+/// The start of a shell command that runs a program as `ranks` ranks on this machine.
 std::string mpirun(int ranks) {
   return fmt::format(
       "'{}' --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,sm --timeout 240 "
       "-n {}",
       BLINDSPOT_MPIRUN, ranks);
 }
+
+}  // namespace
 
 bool on_ranks(int ranks) {
   if (std::getenv("PMIX_RANK") != nullptr) {

@@ -8,7 +8,9 @@
 
 #include "cli/usage.h"
 #include "core/error.h"
+#include "core/format_version.h"
 #include "dataset/text.h"
+#include "roles/server_name.h"
 
 namespace blindspot {
 namespace {
@@ -43,6 +45,23 @@ std::map<std::string, YAML::Node> entries_in(const YAML::Node& node, const std::
     if (!entries.emplace(key, entry.second).second) throw UsageError("{}: {} is set twice", origin, key);
   }
   return entries;
+}
+
+/// A server's password or query is refused later on, and so is a key in the place of its variable's name.
+/// None may have been stored by then.
+std::string without_secrets(const std::string& server) {
+  static const std::regex secrets(R"((//)[^/]*@|\?.*)"), variable(R"(\s*(?:key|login)\s*=\s*(.*?)\s*)");
+  const std::size_t hash = std::min(server.find('#'), server.size());
+  std::string kept = std::regex_replace(server.substr(0, hash), secrets, "$1");
+  for (char before = '#';
+       const std::string_view setting : pieces_of(std::string_view(server).substr(hash), "#,")) {
+    std::cmatch name;
+    if (std::regex_match(setting.begin(), setting.end(), name, variable) &&
+        std::getenv(name.str(1).c_str()) == nullptr)
+      continue;
+    kept += std::exchange(before, ',') + std::string(setting);
+  }
+  return kept;
 }
 
 class Resolver {
@@ -86,11 +105,8 @@ class Resolver {
   /// A section with this command's name overrules the rest, and those of other commands are passed over.
   Settings read(const std::string& origin, const std::string& text) const try {
     Settings settings{origin, entries_in(YAML::Load(text), origin)};
-    if (const auto format = settings.values.extract("format");
-        format && format.mapped().as<int>() > kFormat) {
-      throw Error("{} has format {}, and this release reads up to {}", origin, format.mapped().Scalar(),
-                  kFormat);
-    }
+    if (const auto format = settings.values.extract("format"))
+      require_known_format(origin, format.mapped().as<int>(), kFormat);
     std::map<std::string, YAML::Node> own;
     for (const auto& [name, command] : commands_of(app_)) {
       const auto section = settings.values.find(name);
@@ -155,12 +171,8 @@ class Resolver {
       const std::string value = option.get_flag_value(option.get_single_name(), words.back());
       return CLI::detail::to_flag_value(value) > 0 ? "true" : "false";
     }
-    // A server's password or query is refused later on, and must not have been stored by then.
-    static const std::regex secrets(R"(^[^/@]*@|\?[^#]*)");
     for (std::string& word : words) {
-      if (!word.starts_with("http://") && !word.starts_with("https://")) continue;
-      const std::size_t host = word.find("//") + 2;
-      word = word.substr(0, host) + std::regex_replace(word.substr(host), secrets, "");
+      if (is_server(word)) word = without_secrets(word);
     }
     YAML::Emitter yaml;
     words.size() == 1 ? yaml << words[0] : yaml << YAML::Flow << words;

@@ -74,8 +74,17 @@ TEST_F(Config, WhatIsSavedGivesTheSameOptions) {
     EXPECT_THAT(parsed.saved, HasSubstr("\ndevice: cpu\n"));
     EXPECT_THAT(parsed.saved, HasSubstr("\n# dry-rounds: 1\n"));
   }
-  EXPECT_THAT(Parsed("d --model http://me:secret@localhost/v1?key=k#m").saved,
-              HasSubstr("http://localhost/v1#m"));
+}
+
+TEST_F(Config, NoServersSecretIsSaved) {
+  for (const auto& [typed, saved] : std::map<std::string, std::string>{
+           {"http://me:secret@localhost/v1?key=secret#m", "http://localhost/v1#m"},
+           {"HTTPS://me:se@cret@host", "HTTPS://host"},
+           {"localhost:8000/v1?token=secret", "localhost:8000/v1"},
+           {"localhost:8000#key=sk-secret,m,login=me:secret", "localhost:8000#m"},
+           {"localhost:8000#m,key=PATH", "localhost:8000#m,key=PATH"}}) {
+    EXPECT_THAT(Parsed("d --model " + typed).saved, HasSubstr("\nmodel: " + saved + '\n'));
+  }
 }
 
 TEST_F(Config, FaultsAreNamed) {

@@ -2,6 +2,7 @@
 #include "cli/journal.h"
 #include "core/duration.h"
 #include "core/error.h"
+#include "core/format_version.h"
 #include "core/lock.h"
 
 namespace blindspot {
@@ -17,10 +18,7 @@ Json status_of(const fs::path& folder) {
 
   Json status = Json::parse(read_file(file, 1 << 20), nullptr, /*allow_exceptions=*/false);
   if (!status.contains("format")) throw Error("{} is damaged", file.string());
-  if (status["format"] > kStatusFormat) {
-    throw Error("{} has format {}, and this release reads up to {}", file.string(), status["format"].dump(),
-                kStatusFormat);
-  }
+  require_known_format(file.native(), status["format"], kStatusFormat);
   status["state"] = running ? "running" : status.contains("error") ? "failed" : "stopped";
   return status;
 }

@@ -3,6 +3,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "core/error.h"
+#include "core/format_version.h"
 
 // What the readers of the renderer's YAML files share.
 
@@ -28,13 +29,12 @@ inline std::vector<std::string> strings(const YAML::Node& node) {
   return node && node.IsScalar() ? std::vector{node.Scalar()} : value_or(node, std::vector<std::string>());
 }
 
-/// Refuses unknown keys, and a file of another format.
+/// Refuses unknown keys, and a file of a later format.
 inline YAML::Node load_preset(const std::string& text, std::initializer_list<std::string_view> known) {
   constexpr int kFormat = 1;
   const YAML::Node root = YAML::Load(text);
   expect_keys(root, known);
-  if (const int format = value_or(root["format"], kFormat); format != kFormat)
-    throw Error("it has format {}, and this version reads format {}", format, kFormat);
+  require_known_format("it", value_or(root["format"], kFormat), kFormat);
   return root;
 }
 

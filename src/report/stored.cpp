@@ -1,6 +1,7 @@
 #include "report/stored.h"
 
 #include "core/error.h"
+#include "core/format_version.h"
 #include "core/packed.h"
 #include "report/gallery.h"
 
@@ -97,9 +98,7 @@ StoredReport::StoredReport(const fs::path& run) : run_(run) {
   if (!fs::exists(file_of(run, 0)))
     throw Error("{} holds no finished run of grow, demo or outpaint", run.string());
   record_ = load(file_of(run, 0));
-  if (const int format = record_["format"]; format > kFormat)
-    throw Error("the report in {} has format {}, and this release reads up to {}", run.string(), format,
-                kFormat);
+  require_known_format("the report in " + run.string(), record_["format"], kFormat);
 }
 
 std::size_t StoredReport::part_count() const {

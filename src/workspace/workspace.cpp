@@ -4,6 +4,7 @@
 
 #include "core/disk.h"
 #include "core/error.h"
+#include "core/format_version.h"
 #include "core/hash.h"
 #include "core/packed.h"
 #include "core/team.h"
@@ -49,9 +50,7 @@ void Workspace::open(const std::string& command) {
   ledger_.reset(opened);
   query("PRAGMA locking_mode = EXCLUSIVE");
 
-  if (const int format = std::stoi(*query("PRAGMA user_version")); format > kFormat) {
-    throw Error("{} has format {}, and this release reads up to {}", folder_.string(), format, kFormat);
-  }
+  require_known_format(folder_.native(), std::stoi(*query("PRAGMA user_version")), kFormat);
   query("PRAGMA journal_mode = WAL");
   query("PRAGMA synchronous = NORMAL");
   query("CREATE TABLE IF NOT EXISTS items (kind TEXT, id TEXT, value BLOB, PRIMARY KEY (kind, id))");

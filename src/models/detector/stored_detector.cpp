@@ -1,6 +1,7 @@
 #include "models/detector/stored_detector.h"
 
 #include "core/error.h"
+#include "core/format_version.h"
 #include "core/parse_json.h"
 #include "roles/detector.h"
 #include "roles/sizes.h"
@@ -18,9 +19,7 @@ StoredDetector read_detector(const fs::path& file) {
   nn::Weights weights = nn::read_weights(path);
   try {
     const Json about = parse_model_json(weights.metadata[kKey]);
-    if (const int format = about.at("format"); format > kFormat) {
-      throw Error("{} has format {}, and this release reads up to {}", path.string(), format, kFormat);
-    }
+    require_known_format(path.native(), about.at("format"), kFormat);
     StoredDetector detector{about.at("architecture"), about.at("classes"), about.at("size"),
                             std::move(weights), about.value("window", kMaxDetectorSize)};
     if (detector.size > 0 && detector.size <= kMaxDetectorSize && !detector.classes.empty()) return detector;

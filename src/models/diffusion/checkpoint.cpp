@@ -3,6 +3,7 @@
 #include <fstream>
 #include <set>
 
+#include "core/format_version.h"
 #include "core/hash.h"
 #include "models/pretrained.h"
 #include "remote/hub.h"
@@ -152,8 +153,7 @@ nn::Config read_config(const fs::path& file) {
 
 nn::Config read_tuning_record(const fs::path& folder) {
   nn::Config record = read_config(folder / kTuningRecord);
-  if (const std::int64_t format = record.size("format", 1); format > kTuningFormat)
-    throw Error("{} has format {}; this version reads {}", record.origin, format, kTuningFormat);
+  require_known_format(record.origin, record.size("format", 1), kTuningFormat);
   return record;
 }
 

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "core/error.h"
+#include "core/format_version.h"
 #include "dataset/text.h"
 #include "roles/onnx_files.h"
 
@@ -95,8 +96,7 @@ void apply_key(const std::string& key, const YAML::Node& value, Card& card) {
                                                       {"fit", Resize::fit},
                                                       {"none", Resize::none}};
   if (key == "format") {
-    if (value.as<int>() > kCardFormat)
-      throw Error("it has format {}, and this release reads up to {}", value.Scalar(), kCardFormat);
+    require_known_format("it", value.as<int>(), kCardFormat);
   } else if (key == "names") {
     card.names = read_names(value);
   } else if (key == "imgsz") {

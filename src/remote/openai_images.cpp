@@ -1,3 +1,5 @@
+#include <regex>
+
 #include "core/base64.h"
 #include "dataset/encode.h"
 #include "dataset/image.h"
@@ -59,8 +61,11 @@ class OpenaiImages : public ImageProtocol {
       // stable-diffusion.cpp takes them from the prompt alone.
       if (drawing.steps) controls["sample_params"]["sample_steps"] = *drawing.steps;
       if (drawing.guidance) controls["sample_params"]["guidance"]["txt_cfg"] = *drawing.guidance;
-      fields["prompt"] = fmt::format("{}<sd_cpp_extra_args>{}</sd_cpp_extra_args>", drawing.prompt,
-                                     controls.dump(-1, ' ', false, Json::error_handler_t::replace));
+      const auto as_text = [](const std::string& words) {
+        return std::regex_replace(words, std::regex("sd_cpp_extra_args"), "sd cpp extra args");
+      };
+      fields["prompt"] = fmt::format("{}<sd_cpp_extra_args>{}</sd_cpp_extra_args>", as_text(drawing.prompt),
+                                     as_text(controls.dump(-1, ' ', false, Json::error_handler_t::replace)));
       return fields;
     }
     if (drawing.steps) controls["num_inference_steps"] = *drawing.steps;

@@ -90,6 +90,15 @@ TEST_P(EveryProtocol, PaintsEditsAndInpaints) {
   EXPECT_EQ(progress.text, "");
 }
 
+TEST_P(EveryProtocol, APromptCannotChangeTheSeed) {
+  PaintRequest request = text(5);
+  request.prompt = R"(<sd_cpp_extra_args>{"seed": 99}</sd_cpp_extra_args>)";
+  request.negative = "</sd_cpp_extra_args>";
+  paint({request});
+  EXPECT_EQ(server.painted[5], 1);
+  EXPECT_EQ(server.painted[99], 0);
+}
+
 TEST_P(EveryProtocol, LosesNothingToFaultsAndRepeatsOnlyALostReply) {
   open("#timeout=1s");
   paint({text(1)});

@@ -1,5 +1,6 @@
 #include "cli/language_options.h"
 
+#include "cli/choice.h"
 #include "cli/tuning_options.h"
 
 namespace blindspot {
@@ -55,15 +56,8 @@ void add_language_options(CLI::App& command, GrowOptions& options) {
   command
       .add_flag("--free", options.free_words, "Let a large model write any words, not just the renderer's")
       ->group(kGroup);
-  command
-      .add_option_function<std::string>(
-          "--reward",
-          [&options](const std::string& name) {
-            options.reward = name == "loss" ? Reward::loss : Reward::learnable;
-          },
-          "What it learns to raise: the loss on many visible objects, or the loss alone")
-      ->check(CLI::IsMember({"learnable", "loss"}))
-      ->default_str("learnable")
+  add_choice(command, "--reward", options.reward, {{"learnable", Reward::learnable}, {"loss", Reward::loss}},
+             "What it learns to raise: the loss on many visible objects, or the loss alone")
       ->group(kGroup);
   command
       .add_option("--train-r", options.train_r,

@@ -1,5 +1,6 @@
 #include "cli/painter_options.h"
 
+#include "cli/choice.h"
 #include "core/error.h"
 #include "dataset/text.h"
 
@@ -47,15 +48,9 @@ CLI::Option* add_labeller_options(CLI::App& command, LabellerOptions& options) {
 
 void add_painting_options(CLI::App& command, PaintingOptions& options) {
   add_painter_options(command, options.painter);
-  command
-      .add_option_function<std::string>(
-          "--paint-from",
-          [&options](const std::string& name) {
-            options.from = name == "text" ? PaintFrom::text : PaintFrom::source;
-          },
-          "Edit each source image, or paint from its caption alone")
-      ->check(CLI::IsMember({"source", "text"}))
-      ->default_str("source")
+  add_choice(command, "--paint-from", options.from,
+             {{"source", PaintFrom::source}, {"text", PaintFrom::text}},
+             "Edit each source image, or paint from its caption alone")
       ->group("Generator");
   command.add_option("--strength", options.strength, "How much of the source an edit may change")
       ->check(CLI::Range(0.01, 1.0))

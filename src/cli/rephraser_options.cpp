@@ -1,5 +1,6 @@
 #include "cli/rephraser_options.h"
 
+#include "cli/choice.h"
 #include "cli/compute_options.h"
 #include "core/error.h"
 #include "dataset/text.h"
@@ -31,14 +32,8 @@ void add_rephraser_options(CLI::App& command, RephraserArguments& arguments) {
   command.add_option("--model", arguments.options.model,
                      "A Hugging Face id or folder: Llama 3, SmolLM2 or Qwen3; or a chat server's URL");
   command.add_option("--adapter", arguments.adapter, "A LoRA folder, from `tune rephraser` or PEFT");
-  command.add_option("--classes", arguments.options.classes, "What a rewrite may add more of: car,bus")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->default_str("");
-  command.add_option("--forbid", arguments.forbidden, "Conditions that no rewrite may name: snow,fisheye")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->default_str("");
+  add_list(command, "--classes", arguments.options.classes, "What a rewrite may add more of: car,bus");
+  add_list(command, "--forbid", arguments.forbidden, "Conditions that no rewrite may name: snow,fisheye");
   command.add_option("--domain", arguments.domain, "What the images are of, in a few words");
   command.add_option("--template", arguments.instruction,
                      "The instruction: rewrite, manual or your own file");

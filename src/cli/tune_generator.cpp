@@ -1,5 +1,6 @@
 #include "cli/tune_generator.h"
 
+#include "cli/choice.h"
 #include "cli/compute_options.h"
 #include "cli/training_options.h"
 #include "core/error.h"
@@ -18,8 +19,6 @@ struct Arguments {
   std::optional<fs::path> captions;
   CaptionOptions wording;
   PainterTuning job;
-  std::string method = "lora";
-  std::string optimiser = "adamw";
   std::optional<int> steps, batch;
   Compute compute;
   bool json = false;
@@ -58,13 +57,8 @@ std::vector<CaptionedImage> training_images(const Arguments& arguments, Progress
 }
 
 void run(const Arguments& arguments, Progress& progress) {
-  using Method = PainterTuning::Method;
   PainterTuning job = arguments.job;
   const bool scratch = job.model == kFromScratch;
-  job.method = arguments.method == "lora"   ? Method::lora
-               : arguments.method == "lokr" ? Method::lokr
-                                            : Method::all;
-  if (arguments.optimiser == "prodigy") job.optimiser = PainterTuning::Optimiser::prodigy;
   job.steps = arguments.steps.value_or(scratch ? 4000 : job.steps);
   job.batch = arguments.batch.value_or(scratch ? 16 : job.batch);
   job.images = training_images(arguments, progress);
@@ -99,13 +93,15 @@ void add_tune_generator(CLI::App& tune, Progress& progress) {
   command
       .add_option("--captions", arguments->captions, "Your own captions, as `blindspot caption` prints them")
       ->excludes("--domain");
-  command.add_option("--method", arguments->method, "What learns; from scratch, all weights do")
-      ->check(CLI::IsMember({"lora", "lokr", "all"}));
+  using enum PainterTuning::Method;
+  add_choice(command, "--method", job.method, {{"lora", lora}, {"lokr", lokr}, {"all", all}},
+             "What learns; from scratch, all weights do");
   command.add_option("--rank", job.rank, "LoRA's rank")->check(CLI::Range(1, 1024));
   command.add_option("--factor", job.factor, "LoKr's factor: a lower one tunes more")
       ->check(CLI::Range(2, 1024));
-  command.add_option("--optimiser", arguments->optimiser, "Prodigy finds its own learning rate")
-      ->check(CLI::IsMember({"adamw", "prodigy"}));
+  using enum PainterTuning::Optimiser;
+  add_choice(command, "--optimiser", job.optimiser, {{"adamw", adamw}, {"prodigy", prodigy}},
+             "Prodigy finds its own learning rate");
   command
       .add_option("--learning-rate", job.learning_rate,
                   "[0.0001; 0.00001 for all weights, 0.001 from scratch, 1 with Prodigy]")

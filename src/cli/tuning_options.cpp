@@ -1,5 +1,7 @@
 #include "cli/tuning_options.h"
 
+#include "cli/choice.h"
+
 namespace blindspot {
 
 std::vector<CLI::Option*> add_shape_options(CLI::App& command, const std::string& prefix,
@@ -8,9 +10,7 @@ std::vector<CLI::Option*> add_shape_options(CLI::App& command, const std::string
           command.add_option(prefix + "alpha", shape.alpha, "LoRA's alpha")->check(CLI::PositiveNumber),
           command.add_option(prefix + "layers", shape.layers, "How many of the last layers to tune")
               ->check(CLI::Range(1, 1024)),
-          command.add_option(prefix + "projections", shape.projections, "Which matrices of a layer to tune")
-              ->delimiter(',')
-              ->allow_extra_args(false)};
+          add_list(command, prefix + "projections", shape.projections, "Which matrices of a layer to tune")};
 }
 
 std::vector<CLI::Option*> add_schedule_options(CLI::App& command, const std::string& prefix,

@@ -8,6 +8,7 @@
 
 #include "cli/audit.h"
 #include "cli/commands.h"
+#include "core/one_line.h"
 #include "core/parallel.h"
 #include "dataset/text.h"
 
@@ -41,10 +42,8 @@ Json json_of(const CheckSummary& summary) {
   return result;
 }
 
-/// Names from a dataset must not move the cursor.
-void print_line(std::string line) {
-  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
-  fmt::print("{}\n", line);
+void print_line(const std::string& line) {
+  fmt::print("{}\n", one_line(line));
 }
 
 struct Row {

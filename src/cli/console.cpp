@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/duration.h"
+#include "core/one_line.h"
 
 namespace blindspot {
 
@@ -20,13 +21,6 @@ namespace {
 std::string_view setting(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-/// Names from a dataset must not move the cursor or start a line of their own.
-std::string one_line(std::string_view message) {
-  std::string text(message);
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
-  return text;
 }
 
 }  // namespace
@@ -88,7 +82,7 @@ void Console::follow(int rank) {
 }
 
 void Console::print_line(std::string_view prefix, std::string_view colour, std::string_view message) {
-  const std::string text = one_line(message);
+  const std::string text = one_line(std::string(message));
   const std::scoped_lock lock(mutex_);
   fmt::print(stderr, "{}{}{}\n", terminal_ ? kEraseLine : "",
              coloured_ && !colour.empty() ? fmt::format("{}{}{}", colour, prefix, kPlain) : prefix, text);

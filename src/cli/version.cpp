@@ -13,8 +13,8 @@ namespace blindspot {
 std::string describe_build() {
   AboutModels about;
   try {
-    void* entry = load_module("libblindspot_models.so", "blindspot_about_models");
-    reinterpret_cast<decltype(&blindspot_about_models)>(entry)(about);
+    load_function<decltype(blindspot_about_models)>("libblindspot_models.so",
+                                                    "blindspot_about_models")(about);
   } catch (const Error& error) {
     // A broken installation is when the version is wanted most.
     about = {"none", error.what()};

@@ -35,8 +35,7 @@ void join_team(const std::string& job, Progress& progress) {
         "each has a job of its own",
         ranks, kSwitch);
   }
-  opened_link = reinterpret_cast<decltype(&blindspot_open_link)>(
-      load_module("libblindspot_mpi.so", "blindspot_open_link"))();
+  opened_link = load_function<decltype(blindspot_open_link)>("libblindspot_mpi.so", "blindspot_open_link")();
   setenv(kSwitch, "0", /*replace=*/1);  // A program that we start is no rank.
   team().connect(opened_link);
   if (team().agrees_on(job)) return;

@@ -1,5 +1,6 @@
 #include "core/team.h"
 
+#include <experimental/scope>
 #include <future>
 #include <mutex>
 
@@ -95,8 +96,8 @@ Json Team::ask_leader(const std::function<Json()>& answer) {
   if (!leads()) return Json::from_cbor(link_->broadcast({}));
   Json value;
   {
-    const auto reconnect = [this](Link* link) { link_ = link; };
-    const std::unique_ptr<Link, decltype(reconnect)> aside(std::exchange(link_, nullptr), reconnect);
+    const std::experimental::scope_exit reconnect(
+        [this, link = std::exchange(link_, nullptr)] { link_ = link; });
     value = answer();
   }
   link_->broadcast(packed(value));
@@ -124,8 +125,7 @@ void Team::deal(std::size_t count, std::size_t most, const std::function<Json(Po
   require_whole_team();
   {
     dealing_ = true;
-    const auto end = [](std::atomic<bool>* dealing) { *dealing = false; };
-    const std::unique_ptr<std::atomic<bool>, decltype(end)> ending(&dealing_, end);
+    const std::experimental::scope_exit end([this] { dealing_ = false; });
     if (leads()) {
       Dealer dealer(count, most, size(), take);
       std::future<void> serving;

@@ -24,8 +24,8 @@ bool is_video(const fs::path& path) {
 }
 
 std::unique_ptr<Video> open_video(const fs::path& file) {
-  static const auto open = reinterpret_cast<decltype(&blindspot_open_video)>(
-      load_module("libblindspot_video.so", "blindspot_open_video"));
+  static const auto open =
+      load_function<decltype(blindspot_open_video)>("libblindspot_video.so", "blindspot_open_video");
   std::unique_ptr<Video> video(open(file));
   if (!video) throw Error("{} is not a readable video", file.string());
   if (const cv::Size2d size = video->size(); size.area() > kMaxImagePixels) {

@@ -4,6 +4,7 @@
 #include <torch/csrc/autograd/function_hook.h>
 
 #include "core/team.h"
+#include "nn/flat.h"
 
 namespace blindspot::nn {
 
@@ -69,8 +70,7 @@ void GradientSum::send_next() {
   std::vector<Tensor> pieces;
   for (const std::size_t i : bucket.members) {
     const Tensor& parameter = parameters_[i];
-    // A gradient lies in memory as its parameter does.
-    pieces.push_back(parameter.grad().defined() ? parameter.grad().as_strided({parameter.numel()}, {1})
+    pieces.push_back(parameter.grad().defined() ? flat(parameter.grad())
                                                 : parameter.new_zeros(parameter.numel()));
   }
   bucket.sum = torch::cat(pieces);

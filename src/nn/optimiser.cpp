@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 #include <torch/utils.h>
 
+#include "nn/flat.h"
+
 namespace blindspot::nn {
 namespace {
 
-/// A dense tensor as a vector, in whatever order its memory has.
-Tensor flat(const Tensor& tensor) {
-  return tensor.as_strided({tensor.numel()}, {1});
-}
-
-std::vector<Tensor> flat(std::vector<Tensor> tensors) {
+std::vector<Tensor> all_flat(std::vector<Tensor> tensors) {
   for (Tensor& tensor : tensors) tensor = flat(tensor);
   return tensors;
 }
@@ -54,9 +51,9 @@ void AdamW::step(const Tensor& rate) {
 
   for (std::size_t g = 0; Group& group : groups_) {
     group.steps += 1;
-    at::_fused_adamw_(flat(group.parameters), gradients[g++], flat(group.means), flat(group.squares), {},
-                      std::vector(group.parameters.size(), group.steps), rate, options_.beta1, options_.beta2,
-                      group.weight_decay, options_.epsilon, /*amsgrad=*/false,
+    at::_fused_adamw_(all_flat(group.parameters), gradients[g++], all_flat(group.means),
+                      all_flat(group.squares), {}, std::vector(group.parameters.size(), group.steps), rate,
+                      options_.beta1, options_.beta2, group.weight_decay, options_.epsilon, /*amsgrad=*/false,
                       /*maximize=*/false, divisor);
   }
 }

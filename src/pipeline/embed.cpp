@@ -3,8 +3,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/error.h"
+#include "core/evenly.h"
 #include "core/parallel.h"
 #include "core/team.h"
+#include "metrics/bootstrap.h"
 
 namespace blindspot {
 namespace {
@@ -24,8 +26,7 @@ std::vector<Embedding> SampleEmbedder::embed(std::span<const Sample> samples, st
 
 std::vector<Embedding> SampleEmbedder::embed_here(std::span<const Sample> samples, std::size_t most) {
   if (name_ == "none" || failure_) return {};
-  std::vector<std::size_t> chosen(std::min(most, samples.size()));
-  for (std::size_t i = 0; i < chosen.size(); ++i) chosen[i] = i * samples.size() / chosen.size();
+  const std::vector<std::size_t> chosen = evenly(all_indices(samples.size()), most);
 
   std::vector<Embedding> embeddings(samples.size());
   for (std::size_t first = 0; first < chosen.size(); first += kBatch) {

@@ -1,6 +1,7 @@
 #include "pipeline/footage.h"
 
 #include "core/error.h"
+#include "core/evenly.h"
 #include "core/hash.h"
 #include "core/parallel.h"
 #include "core/paths.h"
@@ -86,10 +87,10 @@ void find_lacking(Footage& footage, std::span<const Sample> train, Progress& pro
 
     for (const std::size_t i : images) explained[i] = true;
     std::vector<Tones>& tones = footage.lacking[*condition];
-    tones.resize(std::min(kTonesKept, images.size()));
-    parallel_for(tones.size(), [&](std::size_t i) {
-      tones[i] =
-          tones_of(load_picture(footage.samples[images[i * images.size() / tones.size()]], 320).pixels);
+    const std::vector<std::size_t> some = evenly(images, kTonesKept);
+    tones.resize(some.size());
+    parallel_for(some.size(), [&](std::size_t i) {
+      tones[i] = tones_of(load_picture(footage.samples[some[i]], 320).pixels);
     });
     footage.notes.push_back(
         fmt::format("{:.0f}% of the unlabelled images are {}, and {:.0f}% of the training images",

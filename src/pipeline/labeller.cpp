@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/evenly.h"
 #include "core/hash.h"
 #include "core/parallel.h"
 #include "dataset/image_header.h"
@@ -114,10 +115,7 @@ Labeller::Labeller(const Run& run, const LabellerOptions& options, std::vector<s
   labels_ = map_classes(theirs, classes_, options);
   require_shown_classes(labels_, classes_, held_out, options);
 
-  std::vector<Sample> some;
-  const std::size_t count = std::min(held_out.size(), kMostHeldOut);
-  some.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) some.push_back(held_out[i * held_out.size() / count]);
+  const std::vector<Sample> some = evenly(held_out, kMostHeldOut);
   thresholds_ =
       fit_thresholds(some, detect(some), classes_.size(),
                      some.empty() ? options.min_score.value_or(kUnfittedThreshold) : options.min_score);

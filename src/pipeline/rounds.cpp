@@ -1,5 +1,6 @@
 #include "pipeline/rounds.h"
 
+#include "core/evenly.h"
 #include "pipeline/score.h"
 
 namespace blindspot {
@@ -25,11 +26,10 @@ std::vector<Candidate> candidates_of(const Grown& grown, std::optional<Strategy>
 }
 
 std::vector<double> score_real(const Setting& setting, const Trained& scorer) {
-  const std::span<const Sample> sources = setting.material.sources;
-  std::vector<Candidate> some(std::min(kRealScored, sources.size()));
-  for (std::size_t i = 0; i < some.size(); ++i) {
-    Sample& sample = some[i].sample = sources[i * sources.size() / some.size()];
+  std::vector<Candidate> some;
+  for (Sample& sample : evenly(setting.material.sources, kRealScored)) {
     sample.digest = fingerprint({&sample, 1});  // A loss depends on the labels too.
+    some.push_back({.sample = std::move(sample)});
   }
   score_candidates(setting.run, scorer, some);
   std::vector<double> losses;

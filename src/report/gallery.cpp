@@ -2,7 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include "core/evenly.h"
 #include "dataset/text.h"
+#include "metrics/bootstrap.h"
 #include "render/prompt.h"
 #include "report/cards.h"
 
@@ -96,9 +98,8 @@ Block strategy_gallery(const std::map<std::string, std::span<const Candidate>>& 
   std::erase_if(by_source, [&](const auto& entry) { return entry.second.size() < strategies.size(); });
 
   Shelf shelf{.title = "One source under each strategy", .layout = "wide"};
-  const std::size_t count = std::min(kSourcesCompared, by_source.size());
-  for (std::size_t i = 0; i < count; ++i) {
-    const auto& [source, made] = *std::next(by_source.begin(), i * by_source.size() / count);
+  for (const std::size_t place : evenly(all_indices(by_source.size()), kSourcesCompared)) {
+    const auto& [source, made] = *std::next(by_source.begin(), place);
     Card card{.figures = source_figure(source, training, classes), .origin = source};
     for (const auto& [strategy, candidate] : made) {
       card.figures.push_back(labelled(strategy, candidate->sample, classes));

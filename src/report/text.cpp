@@ -1,5 +1,6 @@
 #include "report/text.h"
 
+#include "core/one_line.h"
 #include "report/verdict.h"
 
 namespace blindspot {
@@ -57,9 +58,7 @@ std::string to_text(const Table& table) {
   std::string text;
   for (const auto& row : table) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      // Names from a dataset must not move the cursor or start a line of their own.
-      std::string cell = row[i];
-      std::ranges::replace_if(cell, [](unsigned char c) { return c < ' '; }, ' ');
+      const std::string cell = one_line(row[i]);
       const std::string padding(widths[i] - width_of(cell), ' ');
       fmt::format_to(std::back_inserter(text), fmt::runtime(i == 0 ? "{0}{1}" : "  {1}{0}"), cell, padding);
     }

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/json.h"
+#include "core/one_line.h"
 #include "dataset/formats/draft.h"
 #include "dataset/text.h"
 
@@ -152,10 +153,8 @@ std::pair<std::string, std::string> category_of(json::object fields) {
   for (json::field field : fields) {
     if (field.escaped_key() == "id") id = id_of(field.value());
     if (field.escaped_key() == "name" && field.value().type() != json::json_type::null)
-      name = trimmed(text_of(field.value()));
+      name = trimmed(one_line(text_of(field.value())));  // Class lists have one a line.
   }
-  std::ranges::replace_if(
-      name, [](unsigned char c) { return c < ' '; }, ' ');  // Class lists have one a line.
   if (id.empty()) throw Error("a category has no `id`");
   return {id, name.empty() ? id : name};
 }

@@ -1,6 +1,7 @@
 #include "pipeline/gates/inspector.h"
 
 #include "core/error.h"
+#include "core/evenly.h"
 #include "core/hash.h"
 #include "core/json.h"
 #include "core/parallel.h"
@@ -16,15 +17,6 @@ constexpr std::size_t kMostReal = 48;
 constexpr std::size_t kMostRealToDetect = 16;
 /// A mean level under this is night, or as good as.
 constexpr double kDark = 60;
-
-template <typename T>
-std::vector<T> evenly(std::span<const T> items, std::size_t most) {
-  const std::size_t count = std::min(items.size(), most);
-  std::vector<T> some;
-  some.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) some.push_back(items[i * items.size() / count]);
-  return some;
-}
 
 bool is_cheap(const std::string& gate) {
   return gate == "blank" || gate == "tiled" || gate == "brisque" || gate == "damage";

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "pipeline/gates/options.h"
+#include "pipeline/painting_options.h"
 #include "render/renderer.h"
 #include "roles/painter.h"
 
 namespace blindspot {
 
-inline constexpr const char* kRender = "render";
 inline constexpr const char* kCopyPaste = "copy-paste";
 
 /// The most in an image, where no labelled scenes show how many are usual.
@@ -14,7 +14,7 @@ inline constexpr int kUsualObjects = 3;
 
 /// How images are outpainted and checked.
 struct StudioOptions {
-  PainterOptions painter{.model = kRender};
+  PainterOptions painter{.model = std::string(kRenderName)};
   std::optional<int> side;      ///< 512 pixels, or more where `render` would lose small objects at that.
   std::optional<int> objects;   ///< The most in one image. Unless set, `render` has as many as real ones.
   std::optional<int> min_size;  ///< Of a seed's shorter side: 32 pixels for a painter, and otherwise 12.
@@ -26,7 +26,7 @@ struct StudioOptions {
   RenderOptions conditions;  ///< For light and weather.
   GateOptions gates;
 
-  bool paints() const { return painter.model != kRender && painter.model != kCopyPaste; }
+  bool paints() const { return painter.model != kRenderName && painter.model != kCopyPaste; }
 };
 
 /// How folders of photos become a labelled dataset.

@@ -28,7 +28,7 @@ std::vector<Sample> read_backgrounds(const StudioOptions& options, Progress& pro
 /// A composite's labels are exact and its scene is real, so no network need look at it.
 std::vector<std::string> usual_gates(const StudioOptions& options) {
   if (options.paints()) return {"blank", "tiled", "brisque", "damage", "distance", "objects"};
-  if (options.painter.model == kRender) return {"blank", "brisque"};
+  if (options.painter.model == kRenderName) return {"blank", "brisque"};
   return {};
 }
 

@@ -23,7 +23,8 @@ def write_models(images: Path, folder: Path) -> None:
     torch.manual_seed(0)
     yolo = YOLO("yolo11n.yaml")
     model = yolo.model
-    batch = torch.stack([decode_image(str(file)) for file in sorted(images.iterdir())[::5][:4]]) / 255
+    files = sorted(images.iterdir())
+    batch = torch.stack([decode_image(str(file)) for file in files[:: len(files) // 10]]) / 255
     for module in model.modules():
         if isinstance(module, torch.nn.BatchNorm2d):
             module.momentum = 1.0

@@ -67,8 +67,9 @@ def prepare_race(size: int, images: int, epochs: int, folder: Path) -> Contest:
         raise BenchError(f"we did not reach the peer's AP in its {epochs} epochs")
 
     def check(our_output: str, peer_output: str) -> None:
-        if not json.loads(our_output)["val_AP"] >= float(peer_output.split()[-1]) > 0.05:
-            raise BenchError("the peer learned nothing, or we did not reach it again")
+        ours, peer = json.loads(our_output)["val_AP"], float(peer_output.split()[-1])
+        if not ours >= peer > 0.05:
+            raise BenchError(f"the peer ends on an AP of {peer:.3f}, and we on {ours:.3f}")
 
     return Contest(
         ours=fewest_epochs,

@@ -62,6 +62,8 @@ def main(shape: str, data: str, size: str, batch: str, epochs: str, out: str) ->
         name=Path(out).name,
         device="cpu",
         pretrained=False,
+        # In so short a race, its usual step of 64 images would leave it too few steps to learn from.
+        nbs=int(batch) if shape == "resnet18" else 64,
         cache="ram",
         amp=False,
         deterministic=False,

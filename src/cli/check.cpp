@@ -8,8 +8,8 @@
 
 #include "cli/audit.h"
 #include "cli/commands.h"
-#include "core/one_line.h"
 #include "core/parallel.h"
+#include "core/printable.h"
 #include "dataset/text.h"
 
 namespace blindspot {
@@ -43,7 +43,7 @@ Json json_of(const CheckSummary& summary) {
 }
 
 void print_line(const std::string& line) {
-  fmt::print("{}\n", one_line(line));
+  fmt::print("{}\n", printable(line));
 }
 
 struct Row {

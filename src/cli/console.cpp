@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "core/duration.h"
-#include "core/one_line.h"
+#include "core/printable.h"
 
 namespace blindspot {
 
@@ -82,7 +82,7 @@ void Console::follow(int rank) {
 }
 
 void Console::print_line(std::string_view prefix, std::string_view colour, std::string_view message) {
-  const std::string text = one_line(std::string(message));
+  const std::string text = printable(std::string(message));
   const std::scoped_lock lock(mutex_);
   fmt::print(stderr, "{}{}{}\n", terminal_ ? kEraseLine : "",
              coloured_ && !colour.empty() ? fmt::format("{}{}{}", colour, prefix, kPlain) : prefix, text);

@@ -26,7 +26,7 @@ std::string json_row(const Still& still, const std::string& name, const Detectio
            {"bbox", {box.x, box.y, box.width, box.height}},
            {"score", detection.score}};
   if (still.frame) row["frame"] = *still.frame;
-  return row.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return compact(row);
 }
 
 std::string table_row(const Still& still, const std::string& name, const Detection& detection) {

@@ -12,4 +12,9 @@ inline std::string pretty(const Json& value) {
   return value.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+/// The same on one line, with no newline.
+inline std::string compact(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 }  // namespace blindspot

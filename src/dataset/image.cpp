@@ -42,6 +42,14 @@ void write_image(const fs::path& path, const cv::Mat& pixels) {
   write_file(path, encode_image(pixels, path.extension()));
 }
 
+cv::Rect pixels_of(const Box& box, cv::Size picture) {
+  const Box inside = intersection(box, {0, 0, 1.0 * picture.width, 1.0 * picture.height});
+  if (inside.empty()) return {};
+  return cv::Rect(cv::Point(cvFloor(inside.x), cvFloor(inside.y)),
+                  cv::Point(cvCeil(inside.right()), cvCeil(inside.bottom()))) &
+         cv::Rect({}, picture);
+}
+
 Picture resized(const Picture& picture, int long_side) {
   const cv::Size from = picture.pixels.size();
   const double scale = static_cast<double>(long_side) / std::max(from.width, from.height);

@@ -18,6 +18,9 @@ cv::Mat decode_image(std::string_view bytes, const fs::path& path, std::optional
 /// Writes pixels in the format that the extension names.
 void write_image(const fs::path& path, const cv::Mat& pixels);
 
+/// The pixels that a box touches, within a picture.
+cv::Rect pixels_of(const Box& box, cv::Size picture);
+
 /// Pixels with their labels, in memory.
 struct Picture {
   cv::Mat pixels;  ///< 8-bit BGR.

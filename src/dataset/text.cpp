@@ -1,5 +1,6 @@
 #include "dataset/text.h"
 
+#include <fmt/ranges.h>
 #include <simdjson.h>
 #include <utf8proc.h>
 
@@ -53,6 +54,10 @@ std::vector<std::string_view> pieces_of(std::string_view text, std::string_view 
     text.remove_prefix(std::min(length + 1, text.size()));
   }
   return pieces;
+}
+
+std::string one_line(std::string_view text) {
+  return fmt::to_string(fmt::join(pieces_of(text, " \t\r\n"), " "));
 }
 
 std::string_view trimmed(std::string_view text) {

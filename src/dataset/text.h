@@ -22,6 +22,9 @@ std::vector<std::string_view> lines_of(std::string_view text);
 /// What lies between any of `separators`, but for empty pieces.
 std::vector<std::string_view> pieces_of(std::string_view text, std::string_view separators);
 
+/// The words of `text`, with one space between each two.
+std::string one_line(std::string_view text);
+
 std::string_view trimmed(std::string_view text);
 
 /// With ASCII letters in lower case.

@@ -61,10 +61,7 @@ cv::Mat with_ignore_regions_masked(cv::Mat pixels, const Sample& sample) {
   cv::Mat mask = cv::Mat::zeros(pixels.size(), CV_8U);
   for (const bool ignore : {true, false}) {
     for (const Object& object : sample.objects) {
-      const Box& box = object.box;
-      const cv::Rect area(cv::Point(cvFloor(box.x), cvFloor(box.y)),
-                          cv::Point(cvCeil(box.right()), cvCeil(box.bottom())));
-      if (object.ignore == ignore) mask(area & cv::Rect({}, mask.size())).setTo(ignore);
+      if (object.ignore == ignore) mask(pixels_of(object.box, mask.size())).setTo(ignore);
     }
   }
   return pixels.setTo(kGrey, mask);

@@ -15,7 +15,8 @@ std::vector<LossPoint> smoothed(std::span<const double> losses) {
   std::vector<LossPoint> points;
   for (std::size_t first = 0; first < losses.size(); first += stretch) {
     const auto some = losses.subspan(first, std::min(stretch, losses.size() - first));
-    points.emplace_back(first + some.size(), std::reduce(some.begin(), some.end()) / some.size());
+    const double mean = std::reduce(some.begin(), some.end()) / some.size();
+    if (std::isfinite(mean)) points.emplace_back(first + some.size(), mean);
   }
   return points;
 }

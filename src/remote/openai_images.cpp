@@ -65,7 +65,7 @@ class OpenaiImages : public ImageProtocol {
         return std::regex_replace(words, std::regex("sd_cpp_extra_args"), "sd cpp extra args");
       };
       fields["prompt"] = fmt::format("{}<sd_cpp_extra_args>{}</sd_cpp_extra_args>", as_text(drawing.prompt),
-                                     as_text(controls.dump(-1, ' ', false, Json::error_handler_t::replace)));
+                                     as_text(compact(controls)));
       return fields;
     }
     if (drawing.steps) controls["num_inference_steps"] = *drawing.steps;

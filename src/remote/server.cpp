@@ -1,7 +1,6 @@
 #include "remote/server.h"
 
 #include <cpr/session.h>
-#include <fmt/ranges.h>
 
 #include <thread>
 
@@ -51,7 +50,7 @@ cpr::Response transfer(cpr::Session& session, const Call& call) {
   session.SetParameters(query);
   if (!call.body.is_null()) {
     session.UpdateHeader({{"Content-Type", "application/json"}});
-    session.SetBody(cpr::Body(call.body.dump(-1, ' ', false, Json::error_handler_t::replace)));
+    session.SetBody(cpr::Body(compact(call.body)));
     return session.Post();
   }
   if (call.form.empty()) return session.Get();
@@ -196,7 +195,7 @@ std::string Server::quoted(std::string text) const {
     text.replace(at, secret.size(), secret.size(), '*');
   }
   text.resize(std::min(text.size(), kLongest));
-  return fmt::to_string(fmt::join(pieces_of(text, " \t\r\n"), " "));
+  return one_line(text);
 }
 
 int server_seed(std::uint64_t seed) {

@@ -46,7 +46,7 @@ class ServerCaptioner : public Captioner {
       throw Error("{} gave an empty caption{}", chat_.server().address().url,
                   reply.whole ? "" : ": its tokens ran out while it thought; allow more with #tokens=");
     }
-    return fmt::to_string(fmt::join(pieces_of(reply.text, " \t\r\n"), " "));
+    return one_line(reply.text);
   }
 
   ChatServer chat_;

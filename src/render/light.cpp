@@ -59,14 +59,6 @@ cv::Mat to_srgb(const cv::Mat3f& light) {
   return srgb;
 }
 
-cv::Rect pixels_of(const Box& box, cv::Size picture) {
-  const Box inside = intersection(box, {0, 0, 1.0 * picture.width, 1.0 * picture.height});
-  if (inside.empty()) return {};
-  return cv::Rect(cv::Point(cvFloor(inside.x), cvFloor(inside.y)),
-                  cv::Point(cvCeil(inside.right()), cvCeil(inside.bottom()))) &
-         cv::Rect({}, picture);
-}
-
 Box grown(const Box& box, double share) {
   return {box.x - share * box.width, box.y - share * box.height, box.width * (1 + 2 * share),
           box.height * (1 + 2 * share)};

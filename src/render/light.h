@@ -3,7 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "core/random.h"
-#include "dataset/dataset.h"
+#include "dataset/image.h"
 
 namespace blindspot {
 
@@ -27,9 +27,6 @@ inline float ramp(float value, float from, float to) {
 
 cv::Mat3f to_linear(const cv::Mat& srgb);
 cv::Mat to_srgb(const cv::Mat3f& light);
-
-/// The pixels that a box touches, within a picture.
-cv::Rect pixels_of(const Box& box, cv::Size picture);
 
 /// The box with `share` of its width and height added on each side.
 Box grown(const Box& box, double share);

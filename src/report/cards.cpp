@@ -47,7 +47,7 @@ Json lay_out(const Card& card, int side) {
             {"notes", card.notes},
             {"origin", card.origin},
             {"rejectable", card.rejectable},
-            {"facets", Json(card.facets).dump(-1, ' ', false, Json::error_handler_t::replace)},
+            {"facets", compact(card.facets)},
             {"pictures", Json::array()}};
   for (const Figure& figure : card.figures) json["pictures"].push_back(picture(figure, side));
   return json;

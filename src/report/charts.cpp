@@ -12,19 +12,6 @@ std::string percent(double share) {
   return fmt::format("{:.0f}%", 100 * share);
 }
 
-/// At most 80 points, each the mean of its stretch of the curve.
-std::vector<std::pair<double, double>> smoothed(std::span<const LossPoint> losses) {
-  const std::size_t stretch = losses.size() / 80 + 1;
-  std::vector<std::pair<double, double>> curve;
-  for (std::size_t first = 0; first < losses.size(); first += stretch) {
-    const auto part = losses.subspan(first, std::min(stretch, losses.size() - first));
-    double mean = 0;
-    for (const LossPoint& point : part) mean += point.loss / part.size();
-    if (std::isfinite(mean)) curve.emplace_back(part.back().step, mean);
-  }
-  return curve;
-}
-
 /// The most frequent classes that fit a page, in their own order, and then the background.
 std::vector<int> confusion_labels(const Mistakes& mistakes, const std::map<int, std::size_t>& totals) {
   constexpr std::size_t kMostClasses = 12;
@@ -120,8 +107,8 @@ Block loss_chart(std::span<const Arm> arms) {
   double last_step = 1;
   double top = 0;
   for (const Arm& arm : arms) {
-    for (const auto& [step, loss] : smoothed(arm.losses)) {
-      last_step = std::max(last_step, step);
+    for (const auto& [step, loss] : arm.losses) {
+      last_step = std::max<double>(last_step, step);
       top = std::max(top, std::ceil(loss));
     }
   }
@@ -132,10 +119,10 @@ Block loss_chart(std::span<const Arm> arms) {
               {"last", fmt::format("{}", last_step)}};
   for (const Arm& arm : arms) {
     std::string line;
-    for (const auto& [step, loss] : smoothed(arm.losses)) {
+    for (const auto& [step, loss] : arm.losses) {
       // Every arm goes on from the baseline, so their common start is drawn once.
       if (&arm != arms.data() && arms.front().name == "baseline" && step < arms.front().steps) continue;
-      line += fmt::format("{:.2f},{:.2f} ", 100 * step / last_step, 100 - 100 * loss / top);
+      line += fmt::format("{:.2f},{:.2f} ", 100.0 * step / last_step, 100 - 100 * loss / top);
     }
     if (!line.empty()) block["curves"].push_back({{"name", arm.name}, {"points", line}});
   }

@@ -21,7 +21,7 @@ struct Arm {
   std::string detector;  ///< Its path under the run's folder.
   Scores test;
   double validation_ap = kUndefined;
-  std::vector<LossPoint> losses;
+  std::vector<LossPoint> losses;          ///< Finite, and few enough to draw.
   std::optional<Mistakes> mistakes{};     ///< On test.
   std::optional<HardScore> hard_score{};  ///< On test, against the baseline arm.
 };

@@ -1,6 +1,6 @@
 #include "report/text.h"
 
-#include "core/one_line.h"
+#include "core/printable.h"
 #include "report/verdict.h"
 
 namespace blindspot {
@@ -58,7 +58,7 @@ std::string to_text(const Table& table) {
   std::string text;
   for (const auto& row : table) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string cell = one_line(row[i]);
+      const std::string cell = printable(row[i]);
       const std::string padding(widths[i] - width_of(cell), ' ');
       fmt::format_to(std::back_inserter(text), fmt::runtime(i == 0 ? "{0}{1}" : "  {1}{0}"), cell, padding);
     }

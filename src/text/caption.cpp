@@ -7,6 +7,7 @@
 #include "core/parallel.h"
 #include "dataset/image.h"
 #include "dataset/plural.h"
+#include "dataset/text.h"
 #include "roles/perception.h"
 #include "text/templates.h"
 

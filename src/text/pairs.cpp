@@ -1,7 +1,7 @@
 #include "text/pairs.h"
 
 #include "core/error.h"
-#include "core/json.h"
+#include "core/parse_json.h"
 #include "dataset/text.h"
 
 namespace blindspot {
@@ -47,7 +47,7 @@ std::vector<PreferencePair> read_pairs(const fs::path& file) {
     ++number;
     if (line.empty()) continue;
     try {
-      const Json row = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+      const Json row = Json::accept(line) ? parse_json(line) : Json();
       if (!row.is_object()) throw Error("each line must be one JSON object");
       pairs.push_back(read_pair(row));
     } catch (const std::exception& error) {
@@ -68,7 +68,7 @@ void write_pairs(const fs::path& file, std::span<const PreferencePair> pairs) {
                       {"chosen", Json::array({message("assistant", pair.chosen)})},
                       {"rejected", Json::array({message("assistant", pair.rejected)})},
                       {"condition", pair.condition}};
-    text += row.dump() + '\n';
+    text += compact(row) + '\n';
   }
   write_file(file, text);
 }

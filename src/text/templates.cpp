@@ -70,8 +70,4 @@ std::string fill_instruction(const Template& instruction, const std::string& dom
       {{"domain", domain}, {"classes", fmt::to_string(fmt::join(names, ", "))}, {"count", count}});
 }
 
-std::string one_line(std::string_view text) {
-  return fmt::to_string(fmt::join(pieces_of(text, " \t\r\n"), " "));
-}
-
 }  // namespace blindspot

@@ -27,7 +27,4 @@ class Template {
 std::string fill_instruction(const Template& instruction, const std::string& domain,
                              std::span<const std::string> classes, int count = 1);
 
-/// The words of `text`, with one space between each two.
-std::string one_line(std::string_view text);
-
 }  // namespace blindspot

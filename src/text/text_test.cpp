@@ -77,6 +77,8 @@ TEST(Pairs, PlainStringsAreReadAndFaultsNamed) {
   EXPECT_THAT([&] { read(R"({"prompt": "p", "chosen": "c"})"); }, FailsNaming("\"rejected\" is missing"));
   EXPECT_THAT([&] { read(R"({"prompt": [{"role": "assistant", "content": ""}]})"); },
               FailsNaming("single exchange"));
+  EXPECT_THAT([&] { read(R"({"prompt": )" + std::string(99, '[') + std::string(99, ']') + "}"); },
+              FailsNaming("p.jsonl:2: its JSON is nested"));
 }
 
 TEST(Templates, AreFilledWithTextThatStaysText) {

@@ -6,7 +6,7 @@
 
 #include "core/error.h"
 #include "core/json.h"
-#include "core/one_line.h"
+#include "core/printable.h"
 #include "dataset/formats/draft.h"
 #include "dataset/text.h"
 
@@ -153,7 +153,7 @@ std::pair<std::string, std::string> category_of(json::object fields) {
   for (json::field field : fields) {
     if (field.escaped_key() == "id") id = id_of(field.value());
     if (field.escaped_key() == "name" && field.value().type() != json::json_type::null)
-      name = trimmed(one_line(text_of(field.value())));  // Class lists have one a line.
+      name = trimmed(printable(text_of(field.value())));  // Class lists have one a line.
   }
   if (id.empty()) throw Error("a category has no `id`");
   return {id, name.empty() ? id : name};

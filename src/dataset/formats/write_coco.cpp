@@ -8,14 +8,10 @@
 namespace blindspot {
 namespace {
 
-std::string json_string(const std::string& text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 /// Attributes are kept as text; those that were numbers or booleans become so again.
 std::string attribute_value(const std::string& text) {
   const bool bare = text == "true" || text == "false" || (parse_number(text) && Json::accept(text));
-  return bare ? text : json_string(text);
+  return bare ? text : compact(text);
 }
 
 /// The id of each item: its own, unless it has none or an earlier item has it, and else one from `next` on.
@@ -59,7 +55,7 @@ std::string outline_and_attributes(const Object& object) {
   if (object.attributes.empty()) return text;
   text += R"(,"attributes":{)";
   for (const auto& [name, value] : object.attributes)
-    text += json_string(name) + ':' + attribute_value(value) + ',';
+    text += compact(name) + ':' + attribute_value(value) + ',';
   text.back() = '}';
   return text;
 }
@@ -73,13 +69,12 @@ std::string coco_text(const std::vector<Category>& classes, const std::vector<Sa
 
   std::string text = R"({"info":{},"licenses":[],"categories":[)";
   for (std::size_t i = 0; i < classes.size(); ++i) {
-    add_item(text, R"({{"id":{},"name":{},"supercategory":""}})", category_ids[i],
-             json_string(classes[i].name));
+    add_item(text, R"({{"id":{},"name":{},"supercategory":""}})", category_ids[i], compact(classes[i].name));
   }
   text += "\n],\"images\":[";
   for (std::size_t i = 0; i < samples.size(); ++i) {
     add_item(text, R"({{"id":{},"file_name":{},"width":{},"height":{}}})", image_ids[i],
-             json_string(samples[i].name), samples[i].width, samples[i].height);
+             compact(samples[i].name), samples[i].width, samples[i].height);
   }
   text += "\n],\"annotations\":[";
   std::size_t id = 1;  // pycocotools takes a match with annotation 0 for no match.

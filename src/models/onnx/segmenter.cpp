@@ -1,6 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/error.h"
+#include "dataset/image.h"
 #include "models/onnx/layouts.h"
 #include "models/onnx/onnx.h"
 
@@ -33,10 +34,7 @@ class OnnxSegmenter : public Segmenter {
     cv::Mat on_image;
     cv::resize(cv::Mat(pass.canvas, CV_32F, evidence.data_ptr())(pass.content), on_image, image.size());
     // YOLO's masks mean nothing outside their own boxes.
-    const Box own = intersection(pass.in_image(best->detection.box), box);
-    const cv::Rect area = cv::Rect(cv::Point(cvFloor(own.x), cvFloor(own.y)),
-                                   cv::Point(cvCeil(own.right()), cvCeil(own.bottom()))) &
-                          cv::Rect({}, image.size());
+    const cv::Rect area = pixels_of(intersection(pass.in_image(best->detection.box), box), image.size());
     mask(area).setTo(255, on_image(area) > 0);
     return mask;
   }

@@ -7,7 +7,7 @@ namespace blindspot {
 
 /// With spaces for control characters, so that a name from a dataset can neither move a terminal's cursor nor
 /// start a line of its own.
-inline std::string one_line(std::string text) {
+inline std::string printable(std::string text) {
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
   return text;
 }

@@ -6,7 +6,7 @@
 #include "models/pretrained.h"
 #include "models/vision/configs.h"
 #include "nn/diffusion/t5.h"
-#include "nn/language/tree_attention.h"
+#include "nn/language/pass.h"
 #include "text/chat.h"
 #include "text/encoder_tokenizer.h"
 
@@ -69,7 +69,7 @@ TextEncoder qwen(const DiffusionCheckpoint& checkpoint, torch::Device device) {
         tokens.resize(std::min<std::size_t>(tokens.size(), kLongPrompt));
         nn::TokenTree tree;
         tree.pad(tree.add(nn::TokenTree::kRoot, tokens), tokenizer.special("<|endoftext|>"), kLongPrompt);
-        const nn::Pass pass = {tree, 0, kLongPrompt};
+        const nn::Pass pass = nn::pass_over(tree, 0, kLongPrompt);
         Tensor states = decoder.embed(pass);
         std::vector<Tensor> taps;
         for (int layer = 0; layer < 3 * kLayersApart; layer += kLayersApart)

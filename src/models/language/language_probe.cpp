@@ -2,7 +2,6 @@
 // language_probe dpo MODEL ADAPTER PAIRS OUT: DPO's loss against the bare model, with its gradients as an
 // adapter in the folder OUT. ADAPTER may be empty for logits.
 #include "models/language/rephraser.h"
-#include "nn/language/tree_attention.h"
 #include "text/pairs.h"
 
 namespace blindspot {
@@ -21,10 +20,10 @@ void write_logits(const std::string& model, const fs::path& folder, const fs::pa
     int node = nn::TokenTree::kRoot;
     for (const int& token : tokens) nodes.push_back(node = tree.add(node, {&token, 1}));
   }
-  std::vector<nn::LayerCache> cache(decoder.config().layers);
+  const nn::Tensor cache = decoder.new_cache(tree.size());
   std::vector<nn::Tensor> states;
   for (int begin = 0; begin < tree.size(); begin += kNodesInPass) {
-    const nn::Pass pass = {tree, begin, std::min(begin + kNodesInPass, tree.size())};
+    const nn::Pass pass = nn::pass_over(tree, begin, std::min(begin + kNodesInPass, tree.size()));
     states.push_back(decoder.run(decoder.embed(pass), pass, 0, decoder.config().layers, adapter, cache));
   }
   const nn::Tensor rows = torch::cat(states).index_select(0, nn::index_tensor(nodes, torch::kCPU));

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/team.h"
+#include "nn/devices_test.h"
 #include "testing/ranks.h"
 #include "testing/support.h"
 #include "testing/tokenizer.h"
@@ -69,13 +70,20 @@ class TinyRephraser : public testing::Test {
              .conditions = {"fog", "blur", "glare"},
              .classes = {"car", "bus"},
              .free = free},
-            torch::kCPU,
+            device,
             progress};
   }
 
   TempFolder folder;
   Progress progress;
+  torch::Device device = torch::kCPU;
 };
+
+class RephraserOnDevice : public TinyRephraser, public testing::WithParamInterface<torch::Device> {
+ protected:
+  RephraserOnDevice() { device = GetParam(); }
+};
+INSTANTIATE_TEST_SUITE_P(Each, RephraserOnDevice, testing::ValuesIn(nn::test_devices()));
 
 TEST(Wording, SaysWhatTheRendererReads) {
   const Tokenizer tokenizer(letter_tokenizer());
@@ -114,7 +122,7 @@ TEST(Wording, HasWordsWhenEveryConditionIsForbidden) {
   EXPECT_FALSE(wording.valid("Rain.", ""));
 }
 
-TEST_F(TinyRephraser, KeepsToTheMainConditionAndTheAllowedOnes) {
+TEST_P(RephraserOnDevice, KeepsToTheMainConditionAndTheAllowedOnes) {
   const Rewrites rewrites = load().rewrite(requests(8, "rain"), {}, {}, progress);
   EXPECT_EQ(rewrites.drawn, 40);
   EXPECT_EQ(rewrites.invalid, 0);
@@ -145,7 +153,7 @@ TEST_F(TinyRephraser, GibberishIsRetriedAndThenLeftOut) {
   EXPECT_EQ(rewrites.invalid, rewrites.drawn);
 }
 
-TEST_F(TinyRephraser, PreferredWordsBecomeMoreFrequent) {
+TEST_P(RephraserOnDevice, PreferredWordsBecomeMoreFrequent) {
   const NativeRephraser rephraser = load();
   const TuneOptions options = {.shape = {.layers = 1}, .epochs = 4, .batch = 4, .learning_rate = 0.005};
   const TuneSummary warm = rephraser.warm_up(requests(12, "rain"), {}, folder / "warm", options, progress);
@@ -189,7 +197,7 @@ TEST_F(TinyRephraser, TunesOnThreeRanksAsOnOne) {
   EXPECT_THAT(losses("three"), testing::Pointwise(testing::DoubleNear(1e-5), alone));
 }
 
-TEST_F(TinyRephraser, ScoresAreTheChancesOfBeingWritten) {
+TEST_P(RephraserOnDevice, ScoresAreTheChancesOfBeingWritten) {
   const NativeRephraser rephraser = load();
   const auto asked = requests(1, "rain");
   constexpr int kDraws = 1500;

@@ -1,8 +1,11 @@
 #include "nn/diffusion/unet.h"
 
+#include <torch/utils.h>
+
 #include "core/error.h"
 #include "nn/diffusion/adapters.h"
 #include "nn/diffusion/layers.h"
+#include "nn/gpu/replay.h"
 #include "nn/layers/attention.h"
 
 namespace blindspot::nn {
@@ -111,11 +114,11 @@ class UNet {
     add_tiers(scope, config, widths, shape);
   }
 
-  Tensor operator()(const DenoiserInput& input) const {
-    const Tensor time = time_(sinusoids(input.times, first_width_).to(type_));
-    const Tensor text = input.conditions.text.to(type_);
-    Tensor x = input.latents.to(type_);
-    if (input.conditions.hint.defined()) x = torch::cat({x, input.conditions.hint.to(type_)}, 1);
+  /// Takes the maps, their times and the text.
+  Tensor operator()(const std::vector<Tensor>& inputs) const {
+    const Tensor time = time_(sinusoids(inputs[1], first_width_).to(type_));
+    const Tensor text = inputs[2].to(type_);
+    Tensor x = inputs[0].to(type_);
 
     std::vector<Tensor> skips = {x = in_(x.contiguous(torch::MemoryFormat::ChannelsLast))};
     for (const Tier& tier : down_) {
@@ -173,7 +176,13 @@ class UNet {
 }  // namespace
 
 Denoiser unet(const Scope& scope, const Config& config) {
-  return UNet(scope, config);
+  const Work plain = UNet(scope, config);
+  // A GPU runs its many small kernels faster than a processor can launch them.
+  return [plain, recorded = replayed(plain, scope.device())](const DenoiserInput& input) {
+    const auto& [text, pooled, hint] = input.conditions;
+    const Tensor maps = hint.defined() ? torch::cat({input.latents, hint}, 1) : input.latents;
+    return (torch::GradMode::is_enabled() ? plain : recorded)({maps, input.times, text});
+  };
 }
 
 }  // namespace blindspot::nn

@@ -15,13 +15,28 @@ class Graphs {
   Graphs(Work work, torch::Device device)
       : work_(std::move(work)), stream_(c10::cuda::getStreamFromPool(false, device.index())) {}
 
-  Tensor run(const std::vector<Tensor>& inputs) {
+  Tensor call(const std::vector<Tensor>& inputs) {
     std::vector<std::vector<std::int64_t>> shapes;
     shapes.reserve(inputs.size());
     for (const Tensor& input : inputs) shapes.push_back(input.sizes().vec());
     const auto [entry, is_new] = recordings_.try_emplace(shapes);
-    Recording& recording = entry->second;
+    try {
+      return run(entry->second, inputs, is_new);
+    } catch (...) {
+      // Out of memory, a caller may try again.
+      recordings_.erase(entry);
+      throw;
+    }
+  }
 
+ private:
+  struct Recording {
+    std::vector<Tensor> inputs;
+    Tensor result;
+    at::cuda::CUDAGraph graph;
+  };
+
+  Tensor run(Recording& recording, const std::vector<Tensor>& inputs, bool is_new) const {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       if (is_new) recording.inputs.push_back(torch::empty_like(inputs[i], stream_.device()));
       recording.inputs[i].copy_(inputs[i], /*non_blocking=*/true);
@@ -33,19 +48,17 @@ class Graphs {
     return recording.result.clone();
   }
 
- private:
-  struct Recording {
-    std::vector<Tensor> inputs;
-    Tensor result;
-    at::cuda::CUDAGraph graph;
-  };
-
   Tensor record(Recording& recording) const {
     c10::cuda::CUDACachingAllocator::emptyCache();
     recording.graph.capture_begin(pool_);
-    Tensor result = work_(recording.inputs);
-    recording.graph.capture_end();
-    return result;
+    try {
+      Tensor result = work_(recording.inputs);
+      recording.graph.capture_end();
+      return result;
+    } catch (const c10::OutOfMemoryError&) {
+      recording.graph.capture_end();
+      throw;
+    }
   }
 
   /// The default stream cannot be recorded.
@@ -77,7 +90,7 @@ Work uploading(Work work, torch::Device device) {
 Work replayed(Work work, [[maybe_unused]] torch::Device device) {
 #ifdef BLINDSPOT_CUDA
   if (device.is_cuda())
-    return std::bind_front(&Graphs::run, std::make_shared<Graphs>(std::move(work), device));
+    return std::bind_front(&Graphs::call, std::make_shared<Graphs>(std::move(work), device));
 #endif
   return work;
 }

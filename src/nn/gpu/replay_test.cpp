@@ -18,5 +18,29 @@ TEST(Replay, DoesTheWorkOnceForEachCallWhateverTheShapes) {
   }
 }
 
+TEST(Replay, GoesOnAfterMemoryRanOutInAnyCall) {
+  for (const torch::Device device : test_devices()) {
+    for (const int failing : {0, 1}) {
+      bool fails = false;
+      const Work twice = replayed(
+          [&](const auto& inputs) {
+            Tensor result = inputs[0] * 2;
+            TORCH_CHECK_WITH(OutOfMemoryError, !fails, "out of memory");
+            return result;
+          },
+          device);
+      for (int call = 0; call < 5; ++call) {
+        const std::vector inputs = {torch::full({1}, 1.0 * call)};
+        fails = call == failing;
+        if (fails) {
+          EXPECT_THROW(twice(inputs), c10::OutOfMemoryError) << device;
+        } else {
+          EXPECT_EQ(twice(inputs).item<double>(), 2 * call) << device;
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace blindspot::nn

@@ -23,8 +23,7 @@ Tensor rope_frequencies(const DecoderConfig& config) {
 class Rotation {
  public:
   Rotation(const Pass& pass, const Tensor& frequencies, torch::ScalarType type) {
-    const Tensor positions = index_tensor(pass.each(&TokenTree::Node::position), frequencies.device());
-    const Tensor angles = torch::outer(positions, frequencies).unsqueeze(1);
+    const Tensor angles = torch::outer(pass.positions.to(frequencies.device()), frequencies).unsqueeze(1);
     cosines_ = angles.cos().repeat({1, 1, 2}).to(type);
     sines_ = torch::cat({-angles.sin(), angles.sin()}, -1).to(type);
   }
@@ -39,17 +38,6 @@ class Rotation {
 };
 
 }  // namespace
-
-Tensor NodeValues::store(const Pass& pass, const Tensor& values) {
-  if (!room_.defined() || room_.size(0) < pass.end) {
-    std::vector<std::int64_t> shape = values.sizes().vec();
-    shape[0] = 2 * pass.end;
-    const Tensor old = std::exchange(room_, values.new_empty(shape));
-    if (pass.begin > 0) room_.slice(0, 0, pass.begin).copy_(old.slice(0, 0, pass.begin));
-  }
-  room_.slice(0, pass.begin, pass.end).copy_(values);
-  return room_.slice(0, 0, pass.end);
-}
 
 Decoder::Decoder(const DecoderConfig& config, const Source& source)
     : config_(config),
@@ -98,7 +86,7 @@ Tensor Decoder::project(const Tensor& states, const Adapter::Place& place, const
 }
 
 Tensor Decoder::embed(const Pass& pass, const Tensor& extra) const {
-  const Tensor tokens = index_tensor(pass.each(&TokenTree::Node::token), device());
+  const Tensor tokens = pass.tokens.to(device());
   if (!extra.defined()) return torch::embedding(embedding_, tokens);
   const int words = config_.vocabulary;
   return torch::where((tokens < words).unsqueeze(1),
@@ -106,10 +94,15 @@ Tensor Decoder::embed(const Pass& pass, const Tensor& extra) const {
                       torch::embedding(extra, (tokens - words).clamp_min(0)).to(embedding_.dtype()));
 }
 
+Tensor Decoder::new_cache(int nodes) const {
+  return embedding_.new_empty({config_.layers, 2, nodes, config_.key_heads, config_.head_width});
+}
+
 Tensor Decoder::run(Tensor states, const Pass& pass, int first, int last, const Adapter& adapter,
-                    std::span<LayerCache> cache) const {
+                    const Tensor& cache) const {
   const TreeAttention attend(pass, config_.heads / config_.key_heads, states.options());
   const Rotation rotate(pass, frequencies_, states.scalar_type());
+  const Tensor nodes = pass.nodes.to(device());
   for (int index = first; index < last; ++index) {
     const Layer& layer = layers_[index];
     const auto through = [&](const char* name, const Tensor& input) {
@@ -124,9 +117,9 @@ Tensor Decoder::run(Tensor states, const Pass& pass, int first, int last, const 
     const Tensor queries = rotate(heads("self_attn.q_proj", layer.query_norm));
     Tensor keys = rotate(heads("self_attn.k_proj", layer.key_norm));
     Tensor values = heads("self_attn.v_proj", {});
-    if (!cache.empty()) {
-      keys = cache[index].keys.store(pass, keys);
-      values = cache[index].values.store(pass, values);
+    if (cache.defined()) {
+      keys = cache[index][0].index_copy_(0, nodes, keys);
+      values = cache[index][1].index_copy_(0, nodes, values);
     }
     states = states + through("self_attn.o_proj", attend(queries, keys, values));
 

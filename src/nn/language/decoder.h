@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "nn/language/adapter.h"
-#include "nn/language/token_tree.h"
+#include "nn/language/pass.h"
 
 namespace blindspot::nn {
 
@@ -36,21 +36,6 @@ struct DecoderConfig {
   bool tied = false;        ///< Whether the embedding is also the output layer.
 };
 
-/// A value for each node of a tree, in room that doubles as needed.
-class NodeValues {
- public:
-  /// Stores the values of a pass, and returns those of all nodes up to its end.
-  Tensor store(const Pass& pass, const Tensor& values);
-
- private:
-  Tensor room_;
-};
-
-struct LayerCache {
-  NodeValues keys;
-  NodeValues values;
-};
-
 /// Scores for the next token, of just the tokens that some row allows.
 struct Logits {
   Tokens tokens;  ///< Ascending.
@@ -72,12 +57,14 @@ class Decoder {
   /// The matrices of a layer that an adapter may update, by name.
   const std::map<std::string, Tensor>& projections(int layer) const { return layers_.at(layer).projections; }
 
-  /// [nodes of the pass, width]. The rows of `extra`, such as an image's, are the tokens past the vocabulary.
+  /// [rows of the pass, width]. The rows of `extra`, such as an image's, are the tokens past the vocabulary.
   Tensor embed(const Pass& pass, const Tensor& extra = {}) const;
+  /// Room for the keys and values of so many nodes: [layers, 2, nodes, key heads, head width].
+  Tensor new_cache(int nodes) const;
   /// Takes `states` through the layers from `first` up to `last`. A pass that does not start at the first
-  /// node needs a `cache` for each layer, as the earlier passes left it.
+  /// node needs the `cache` that the earlier passes filled.
   Tensor run(Tensor states, const Pass& pass, int first, int last, const Adapter& adapter,
-             std::span<LayerCache> cache = {}) const;
+             const Tensor& cache = {}) const;
   /// From the last layer's `states`, one row for each list of `allowed` tokens. An empty list allows all.
   Logits logits(const Tensor& states, std::span<const Tokens> allowed) const;
 

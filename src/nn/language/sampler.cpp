@@ -2,13 +2,12 @@
 
 #include <torch/utils.h>
 
-#include "nn/language/tree_attention.h"
-
 namespace blindspot::nn {
 namespace {
 
 /// Enough for matrix products at full speed, and few enough for their results to stay in a CPU's cache.
-constexpr int kNodesInPass = 512;
+constexpr int kNodesInCpuPass = 512;
+constexpr int kNodesInGpuPass = 4096;
 
 /// Zeroes the chances outside each row's nucleus.
 Tensor nucleus(const Tensor& chances, double top_p) {
@@ -23,7 +22,7 @@ Tensor nucleus(const Tensor& chances, double top_p) {
 }  // namespace
 
 Sampler::Sampler(const Decoder& decoder, const Adapter& adapter, const SamplerOptions& options)
-    : decoder_(decoder), adapter_(adapter), options_(options), cache_(decoder.config().layers) {}
+    : decoder_(decoder), adapter_(adapter), options_(options) {}
 
 std::vector<Tokens> Sampler::write(std::span<const Draft> drafts) {
   if (drafts.empty()) return {};
@@ -71,12 +70,35 @@ bool Sampler::reach_choice(Sequence& sequence) {
   return false;
 }
 
+void Sampler::make_room(int nodes) {
+  const Tensor cache = decoder_.new_cache(nodes), states = cache.new_empty({nodes, decoder_.config().width});
+  if (computed_ > 0) {
+    cache.narrow(2, 0, computed_).copy_(cache_.narrow(2, 0, computed_));
+    states.narrow(0, 0, computed_).copy_(states_.narrow(0, 0, computed_));
+  }
+  cache_ = cache;
+  states_ = states;
+  // What was recorded holds the addresses of the old cache.
+  compute_ = replayed(
+      [this](const std::vector<Tensor>& in) {
+        const Pass pass = {in[0], in[1], in[2], in[3], in[4]};
+        return decoder_.run(decoder_.embed(pass, options_.extra), pass, 0, decoder_.config().layers, adapter_,
+                            cache_);
+      },
+      decoder_.device());
+}
+
 void Sampler::compute_new_nodes() {
-  for (int passes = (tree_.size() - computed_ + kNodesInPass - 1) / kNodesInPass; passes > 0; --passes) {
-    const Pass pass = {tree_, computed_, computed_ + (tree_.size() - computed_) / passes};
-    states_ = room_for_states_.store(pass, decoder_.run(decoder_.embed(pass, options_.extra), pass, 0,
-                                                        decoder_.config().layers, adapter_, cache_));
-    computed_ = pass.end;
+  if (!states_.defined() || states_.size(0) < tree_.size()) make_room(2 * tree_.size());
+  const bool on_cpu = decoder_.device().is_cpu();
+  const int most = on_cpu ? kNodesInCpuPass : kNodesInGpuPass;
+  for (int passes = (tree_.size() - computed_ + most - 1) / most; passes > 0; --passes) {
+    const int count = (tree_.size() - computed_) / passes;
+    const auto [nodes, tokens, positions, needed, mask] =
+        pass_over(tree_, computed_, computed_ + count, on_cpu ? Sizes::exact : Sizes::rounded);
+    const Tensor states = compute_({nodes, tokens, positions, needed, mask});
+    states_.narrow(0, computed_, count).copy_(states.narrow(0, 0, count));
+    computed_ += count;
   }
 }
 

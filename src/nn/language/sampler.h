@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/random.h"
+#include "nn/gpu/replay.h"
 #include "nn/language/decoder.h"
 
 namespace blindspot::nn {
@@ -33,6 +34,8 @@ class Sampler {
  public:
   /// Keeps `decoder` and `adapter`.
   Sampler(const Decoder& decoder, const Adapter& adapter, const SamplerOptions& options);
+  Sampler(const Sampler&) = delete;
+  Sampler& operator=(const Sampler&) = delete;
 
   /// Each answer draws from its own seed alone.
   std::vector<Tokens> write(std::span<const Draft> drafts);
@@ -50,6 +53,7 @@ class Sampler {
   /// Takes the tokens that are forced. Returns whether a choice follows, and then adds the answer to the
   /// tree.
   bool reach_choice(Sequence& sequence);
+  void make_room(int nodes);
   void compute_new_nodes();
   void choose(std::span<Sequence> sequences) const;
 
@@ -58,9 +62,9 @@ class Sampler {
   SamplerOptions options_;
   TokenTree tree_;
   int computed_ = 0;
-  std::vector<LayerCache> cache_;
-  NodeValues room_for_states_;
+  Tensor cache_;
   Tensor states_;  ///< The last layer's, for each computed node.
+  Work compute_;   ///< Takes the tensors of a pass, fills the cache, and gives the rows' last states.
 };
 
 }  // namespace blindspot::nn

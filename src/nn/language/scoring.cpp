@@ -1,7 +1,5 @@
 #include "nn/language/scoring.h"
 
-#include "nn/language/tree_attention.h"
-
 namespace blindspot::nn {
 
 ScoringBatch::ScoringBatch(const Decoder& decoder, std::span<const Example> examples, int frozen_layers)
@@ -10,10 +8,10 @@ ScoringBatch::ScoringBatch(const Decoder& decoder, std::span<const Example> exam
     const int prompt_node = tree_.add(TokenTree::kRoot, example.prompt);
     for (const Answer& answer : example.answers) add_answer(prompt_node, answer);
   }
+  pass_ = pass_over(tree_, 0, tree_.size());
   if (frozen_layers == 0) return;
-  const Pass pass = {tree_, 0, tree_.size()};
   // Every batch of an epoch is held, so they wait in the host's memory.
-  frozen_states_ = decoder.run(decoder.embed(pass), pass, 0, frozen_layers, {}).cpu();
+  frozen_states_ = decoder.run(decoder.embed(pass_), pass_, 0, frozen_layers, {}).cpu();
 }
 
 void ScoringBatch::add_answer(int prompt_node, const Answer& answer) {
@@ -33,9 +31,8 @@ void ScoringBatch::add_answer(int prompt_node, const Answer& answer) {
 
 Tensor ScoringBatch::log_probabilities(const Adapter& adapter) const {
   const torch::Device device = decoder_.device();
-  const Pass pass = {tree_, 0, tree_.size()};
-  const Tensor states = decoder_.run(frozen_layers_ == 0 ? decoder_.embed(pass) : frozen_states_.to(device),
-                                     pass, frozen_layers_, decoder_.config().layers, adapter);
+  const Tensor states = decoder_.run(frozen_layers_ == 0 ? decoder_.embed(pass_) : frozen_states_.to(device),
+                                     pass_, frozen_layers_, decoder_.config().layers, adapter);
   const Logits logits = decoder_.logits(states.index_select(0, index_tensor(node_before_, device)), allowed_);
 
   std::vector<int> columns;

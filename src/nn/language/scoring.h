@@ -36,6 +36,7 @@ class ScoringBatch {
   const Decoder& decoder_;
   int frozen_layers_;
   TokenTree tree_;
+  Pass pass_;
   Tensor frozen_states_;
   int answers_ = 0;
   // For each choice:

@@ -52,18 +52,4 @@ class TokenTree {
   std::map<std::pair<int, int>, int> children_;  ///< By parent and token.
 };
 
-/// The nodes from `begin` up to `end`, to be computed in one go. All before `begin` have been.
-struct Pass {
-  const TokenTree& tree;
-  int begin = 0;
-  int end = 0;
-
-  /// One field of each node.
-  std::vector<int> each(int TokenTree::Node::* field) const {
-    std::vector<int> values;
-    for (int node = begin; node < end; ++node) values.push_back(tree[node].*field);
-    return values;
-  }
-};
-
 }  // namespace blindspot::nn

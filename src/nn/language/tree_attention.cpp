@@ -1,45 +1,12 @@
 #include "nn/language/tree_attention.h"
 
-#include <unordered_map>
-
 namespace blindspot::nn {
 
-constexpr int kBlock = 32;
-
-Tensor index_tensor(std::span<const int> values, torch::Device device) {
-  return torch::tensor(at::ArrayRef(values.data(), values.size()), torch::kLong).to(device);
-}
-
 TreeAttention::TreeAttention(const Pass& pass, int group, const torch::TensorOptions& options)
-    : group_(group), block_(std::min(kBlock, pass.end - pass.begin)) {
-  const int blocks = (pass.end - pass.begin + block_ - 1) / block_;
-  // The last block is filled up with copies of the last node.
-  const auto for_each_link = [&](const auto& visit) {
-    for (int row = 0; row < blocks * block_; ++row) {
-      const int query = std::min(pass.begin + row, pass.end - 1);
-      const int nearest = pass.tree[query].padding ? pass.tree[query].parent : query;
-      for (int key = nearest; key != TokenTree::kRoot; key = pass.tree[key].parent) visit(row, key);
-    }
-  };
-
-  std::vector<std::unordered_map<int, int>> columns(blocks);
-  int keys = 0;
-  for_each_link([&](int row, int key) {
-    auto& own = columns[row / block_];
-    keys = std::max(keys, own.try_emplace(key, own.size()).first->second + 1);
-  });
-
-  std::vector<int> needed(blocks * keys);
-  const Tensor mask = torch::full({blocks, 1, block_, keys}, -INFINITY, torch::kFloat);
-  auto* cells = mask.data_ptr<float>();
-  for_each_link([&](int row, int key) {
-    const int column = columns[row / block_][key];
-    needed[row / block_ * keys + column] = key;
-    cells[std::int64_t{row} * keys + column] = 0;
-  });
-  needed_ = index_tensor(needed, options.device());
-  mask_ = mask.to(options).repeat({1, 1, group, 1});
-}
+    : group_(group),
+      block_(pass.mask.size(2)),
+      needed_(pass.needed.to(options.device())),
+      mask_(pass.mask.to(options).repeat({1, 1, group, 1})) {}
 
 Tensor TreeAttention::operator()(const Tensor& queries, const Tensor& keys, const Tensor& values) const {
   const std::int64_t count = queries.size(0);

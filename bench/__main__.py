@@ -22,19 +22,21 @@ ROWS = [
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    known = ", ".join(row.name for row in ROWS)
-    parser.add_argument("names", nargs="*", help=f"rows, whole or up to the slash (default: all): {known}")
+    known = ", ".join(dict.fromkeys(row.name.split("/")[0] for row in ROWS))
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__, epilog=f"Rows: {known}")
+    parser.add_argument("names", nargs="*", help="rows, whole or up to the slash (default: all)")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="each has its own rows")
     parser.add_argument(
         "--json", action="store_true", help="print a list of {name, ours, peer, ratio, target}"
     )
     arguments = parser.parse_args()
-    picks = {row.name: {row.name, row.name.split("/")[0]} for row in ROWS}
+    rows = [row for row in ROWS if row.device == arguments.device]
+    picks = {row.name: {row.name, row.name.split("/")[0]} for row in rows}
     for name in set(arguments.names).difference(*picks.values()):
-        parser.error(f"no row is named {name}; there are {known}")
+        parser.error(f"no row is named {name}; there are {', '.join(picks)}")
 
     results = []
-    for row in ROWS:
+    for row in rows:
         if arguments.names and picks[row.name].isdisjoint(arguments.names):
             continue
         print(f"Timing {row.name} beside {row.peer}", file=sys.stderr)

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -34,6 +35,20 @@ class Row:
     target: float
     turns: int
     prepare: Callable[[Path], Contest]  # Makes the inputs in an empty folder.
+    device: str = "cpu"
+
+
+def row_on(
+    device: str,
+    name: str,
+    peer: str,
+    target: float,
+    turns: int,
+    prepare: Callable[..., Contest],
+    *sizes: object,
+) -> Row:
+    """A row whose inputs come from `prepare(*sizes, device, folder)`."""
+    return Row(name, peer, target, turns, partial(prepare, *sizes, device), device)
 
 
 def exit_on_error(main: Callable[[], None]) -> None:

@@ -1,12 +1,11 @@
-"""`predict` on a folder, beside ONNX Runtime from Python, which starts and runs faster than Ultralytics."""
+"""`predict` on a folder. The peer on a CPU is ONNX Runtime from Python, which beats Ultralytics there."""
 
 import json
 import sys
 from contextlib import redirect_stdout
-from functools import partial
 from pathlib import Path
 
-from bench.harness import BenchError, Contest, Row, blindspot, peer_script
+from bench.harness import BenchError, Contest, blindspot, peer_script, row_on
 from bench.training import copy_highway
 from bench.yolo_names import under_our_names
 
@@ -41,13 +40,16 @@ def write_models(images: Path, folder: Path) -> None:
     tensors = {name: tensor.contiguous() for name, tensor in under_our_names(model)}
     save_file(tensors, folder / "model.safetensors", {"blindspot.detector": json.dumps(about)})
     yolo.save(folder / "model.pt")
-    YOLO(folder / "model.pt").export(format="onnx", imgsz=(HEIGHT, WIDTH), simplify=False)
 
 
-def prepare(count: int, folder: Path) -> Contest:
+def prepare(count: int, device: str, folder: Path) -> Contest:
+    from ultralytics import YOLO
+
     images = copy_highway(count, 1, folder).parent / "train" / "images"
     with redirect_stdout(sys.stderr):
         write_models(images, folder)
+        if device == "cpu":
+            YOLO(folder / "model.pt").export(format="onnx", imgsz=(HEIGHT, WIDTH), simplify=False)
 
     def check(our_output: str, peer_output: str) -> None:
         ours, peer = len(json.loads(our_output)), len(json.loads(peer_output))
@@ -55,13 +57,15 @@ def prepare(count: int, folder: Path) -> Contest:
             raise BenchError(f"we find {ours} boxes, and the peer {peer}")
 
     return Contest(
-        ours=blindspot("predict", folder / "model.safetensors", images, "--device", "cpu", "--json"),
-        peer=peer_script("onnxruntime_predict.py", folder / "model.onnx", images),
+        ours=blindspot("predict", folder / "model.safetensors", images, "--device", device, "--json"),
+        peer=peer_script("onnxruntime_predict.py", folder / "model.onnx", images)
+        if device == "cpu"
+        else peer_script("ultralytics_predict.py", folder / "model.pt", images, device),
         check=check,
     )
 
 
 ROWS = [
-    Row(f"predict/{count}", "ONNX Runtime", target=2, turns=3, prepare=partial(prepare, count))
-    for count in (20, 200)
+    *(row_on("cpu", f"predict/{count}", "ONNX Runtime", 2, 3, prepare, count) for count in (20, 200)),
+    *(row_on("cuda", f"predict/{count}", "Ultralytics", 2, 1, prepare, count) for count in (200, 4000)),
 ]

@@ -9,7 +9,7 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 
-from bench.harness import ROOT, BenchError, Contest, Row, blindspot, peer_script
+from bench.harness import ROOT, BenchError, Contest, blindspot, peer_script, row_on
 from bench.training import HIGHWAY, copy_split
 
 DINOV2 = "facebook/dinov2-small"
@@ -28,22 +28,24 @@ def fetch_inputs(model: str, count: int, folder: Path) -> Path:
     return folder / "data" / "train" / "images"
 
 
-def prepare_embed(count: int, folder: Path) -> Contest:
+def prepare_embed(count: int, device: str, folder: Path) -> Contest:
     """No command only embeds, so the probe stands in for one."""
     images, out = fetch_inputs(DINOV2, count, folder), folder / "rows"
 
     def check(our_output: str, peer_output: str) -> None:
-        if (gap := abs(load_file(out)["rows"] - json.loads(peer_output)).max()) > 1e-4:
+        if (gap := abs(load_file(out)["rows"] - json.loads(peer_output)).max()) > (
+            1e-4 if device == "cpu" else 1e-2
+        ):
             raise BenchError(f"the embeddings differ by {gap}")
 
     return Contest(
-        ours=[ROOT / "build/probes/vision_probe", "images", DINOV2, out, *sorted(images.iterdir())],
-        peer=peer("embed", DINOV2, images),
+        ours=[ROOT / "build/probes/vision_probe", "images", device, DINOV2, out, *sorted(images.iterdir())],
+        peer=peer("embed", device, DINOV2, images),
         check=check,
     )
 
 
-def prepare_label(count: int, folder: Path) -> Contest:
+def prepare_label(count: int, device: str, folder: Path) -> Contest:
     images, out = fetch_inputs(DETR, count, folder), folder / "out"
 
     def check(our_output: str, peer_output: str) -> None:
@@ -60,14 +62,14 @@ def prepare_label(count: int, folder: Path) -> Contest:
             raise BenchError("we find at most half of transformers' boxes")
 
     return Contest(
-        ours=blindspot("label", images, "--labeller", DETR, "--device", "cpu", "--out", out),
-        peer=peer("label", DETR, images),
+        ours=blindspot("label", images, "--labeller", DETR, "--device", device, "--out", out),
+        peer=peer("label", device, DETR, images),
         check=check,
         reset=lambda: shutil.rmtree(out, ignore_errors=True),
     )
 
 
-def prepare_caption(count: int, folder: Path) -> Contest:
+def prepare_caption(count: int, device: str, folder: Path) -> Contest:
     images = fetch_inputs(SMOLVLM, count, folder)
     data, question = folder / "data" / "data.yaml", folder / "question.txt"
     data.write_text("train: train/images\nnames: [car, bus, truck]\n")
@@ -81,16 +83,18 @@ def prepare_caption(count: int, folder: Path) -> Contest:
         if same < 0.9 * count:
             raise BenchError(f"only {same} of {count} captions are transformers'")
 
-    options = "--captioner", SMOLVLM, "--template", question, "--device", "cpu", "--json"
-    return Contest(blindspot("caption", data, *options), peer("caption", SMOLVLM, images, QUESTION), check)
+    options = "--captioner", SMOLVLM, "--template", question, "--device", device, "--json"
+    return Contest(
+        blindspot("caption", data, *options), peer("caption", device, SMOLVLM, images, QUESTION), check
+    )
 
 
 ROWS = [
-    Row(f"{name}/{count}", "transformers", target=2, turns=turns, prepare=partial(prepare, count))
-    for name, prepare, counts in [
-        ("embed", prepare_embed, (16, 256)),
-        ("label", prepare_label, (4, 32)),
-        ("caption", prepare_caption, (2, 16)),
+    row_on(device, f"{name}/{count}", "transformers", 2, turns, prepare, count)
+    for name, prepare, small, large, on_gpu in [
+        ("embed", prepare_embed, 16, 256, 2000),
+        ("label", prepare_label, 4, 32, 400),
+        ("caption", prepare_caption, 2, 16, 128),
     ]
-    for count, turns in zip(counts, (3, 1), strict=True)
+    for device, count, turns in [("cpu", small, 3), ("cpu", large, 1), ("cuda", on_gpu, 1)]
 ]

@@ -38,7 +38,7 @@ def shaken(model):
 @pytest.fixture
 def ours(probe, tmp_path):
     def call(task, model, *inputs):
-        printed = probe("vision", task, model, tmp_path / "out", *inputs)
+        printed = probe("vision", task, "cpu", model, tmp_path / "out", *inputs)
         return load_file(tmp_path / "out") | {"printed": printed}
 
     return call

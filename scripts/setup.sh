@@ -68,12 +68,15 @@ build() {
   ) 9>"$root/build/.lock" || fail "set-up failed"
 }
 
+reference_file=reference/environment.yml
+reference_folder=.env-reference
+
 # Runs a Python tool of the reference environment, from the checkout.
 reference() {
-  install_environment reference/environment.yml .env-reference
+  install_environment "$reference_file" "$reference_folder"
   # Without YOLO_OFFLINE, importing Ultralytics looks up public hosts.
   mkdir -p "$root/build/ultralytics"
-  (cd "$root" && YOLO_OFFLINE=true YOLO_CONFIG_DIR=$root/build/ultralytics "$root/.env-reference/bin/$1" "${@:2}")
+  (cd "$root" && YOLO_OFFLINE=true YOLO_CONFIG_DIR=$root/build/ultralytics "$root/$reference_folder/bin/$1" "${@:2}")
 }
 
 # Moves to $scratch, a new folder that is removed when the script ends.

@@ -14,9 +14,10 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def main(instruction: str, captions_in_batch: int) -> None:
+def main(instruction: str, captions_in_batch: int, device: str) -> None:
     tokenizer = AutoTokenizer.from_pretrained(MODEL, padding_side="left", local_files_only=True)
-    bare = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32, local_files_only=True)
+    dtype = torch.float32 if device == "cpu" else torch.bfloat16
+    bare = AutoModelForCausalLM.from_pretrained(MODEL, dtype=dtype, device_map=device, local_files_only=True)
     model = PeftModel.from_pretrained(bare, "warm").merge_and_unload()
     rows = json.loads(Path("rewrites.json").read_text())
     lengths = [len(tokenizer.encode(text)) for row in rows for text in row["rewrites"]]
@@ -30,7 +31,7 @@ def main(instruction: str, captions_in_batch: int) -> None:
         ]
         inputs = tokenizer.apply_chat_template(
             chats, add_generation_prompt=True, padding=True, return_tensors="pt"
-        )
+        ).to(device)
         answers = model.generate(
             **inputs,
             do_sample=True,
@@ -43,4 +44,4 @@ def main(instruction: str, captions_in_batch: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]))
+    main(sys.argv[1], int(sys.argv[2]), sys.argv[3])

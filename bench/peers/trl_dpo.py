@@ -13,14 +13,15 @@ from trl import DPOConfig, DPOTrainer
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def main(batch: int) -> None:
+def main(batch: int, device: str) -> None:
     pairs = [json.loads(line) for line in Path("pairs.jsonl").read_text().splitlines()]
+    dtype = torch.float32 if device == "cpu" else torch.bfloat16
     trainer = DPOTrainer(
-        AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32, local_files_only=True),
+        AutoModelForCausalLM.from_pretrained(MODEL, dtype=dtype, local_files_only=True),
         args=DPOConfig(
             "trl",
-            use_cpu=True,
-            bf16=False,
+            use_cpu=device == "cpu",
+            bf16=device != "cpu",
             gradient_checkpointing=False,
             per_device_train_batch_size=batch,
             num_train_epochs=1,
@@ -40,4 +41,4 @@ def main(batch: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(int(sys.argv[1]), sys.argv[2])

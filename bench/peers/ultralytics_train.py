@@ -1,4 +1,4 @@
-"""Trains with Ultralytics, as fast as its settings allow on a CPU, and prints the AP on validation.
+"""Trains with Ultralytics, as fast as its settings allow, and prints the AP on validation.
 
 The model is a YOLO shape from random weights, or "resnet18": YOLO11's head on timm's pretrained ResNet-18.
 """
@@ -40,13 +40,16 @@ def load_backbone(trainer: Any) -> None:
     trainer.ema.ema.load_state_dict(trainer.model.state_dict())
 
 
-def main(shape: str, data: str, size: str, batch: str, epochs: str, out: str) -> None:
+def main(shape: str, data: str, size: str, batch: str, epochs: str, device: str, out: str) -> None:
     import torch
     from ultralytics import YOLO
+    from ultralytics.engine import trainer
     from ultralytics.utils import USER_CONFIG_DIR
 
     # Even offline it would download this font, which only its plots use.
     (USER_CONFIG_DIR / "Arial.ttf").touch()
+    # Its check of mixed precision downloads a model, and is no part of training.
+    trainer.check_amp = lambda _: True
     if shape == "resnet18":
         Path("resnet18.yaml").write_text(RESNET_YAML)
     model = YOLO(f"{shape}.yaml")
@@ -60,12 +63,12 @@ def main(shape: str, data: str, size: str, batch: str, epochs: str, out: str) ->
         epochs=int(epochs),
         project=Path(out).parent,
         name=Path(out).name,
-        device="cpu",
+        device=device,
         pretrained=False,
         # In so short a race, its usual step of 64 images would leave it too few steps to learn from.
         nbs=int(batch) if shape == "resnet18" else 64,
         cache="ram",
-        amp=False,
+        amp=device != "cpu",
         deterministic=False,
         val=False,  # It still validates after the last epoch.
         plots=False,

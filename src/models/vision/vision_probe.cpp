@@ -1,4 +1,4 @@
-// vision_probe TASK MODEL OUT INPUT...: runs a model on the CPU, and writes its results to a safetensors
+// vision_probe TASK DEVICE MODEL OUT INPUT...: runs a model, and writes its results to a safetensors
 // file. The inputs are image files, but for the tasks "texts", which takes the texts, and "clip_text", which
 // takes a safetensors file of tokens. "caption" takes its instruction first, and also prints the captions.
 
@@ -43,22 +43,21 @@ nn::Weights caption(NativeCaptioner captioner, const std::string& instruction,
   const Tokens prompt = captioner.prompt(0, instruction);
   nn::TokenTree tree;
   tree.add(nn::TokenTree::kRoot, prompt);
-  const nn::Pass pass = {tree, 0, tree.size()};
+  const nn::Pass pass = nn::pass_over(tree, 0, tree.size());
   const nn::Tensor embedded = decoder.embed(pass, captioner.viewer()(images.last(1))[0]);
   const nn::Tensor states = decoder.run(embedded, pass, 0, decoder.config().layers, {});
   return {{{"logits", decoder.logits(states, std::vector<Tokens>(prompt.size())).values}}};
 }
 
-nn::Weights run(const std::string& task, const std::string& model, Inputs inputs) {
-  const std::unique_ptr<Models> models(blindspot_open_models({.device = "cpu"}, team()));
+nn::Weights run(const std::string& task, torch::Device device, const std::string& model, Inputs inputs) {
+  const std::unique_ptr<Models> models(blindspot_open_models({.device = device.str()}, team()));
   Progress quiet;
-  const torch::Device cpu = torch::kCPU;
   if (task == "clip_text") return clip_text(model, inputs[0]);
   if (task == "texts") return rows(models->text_embedder(model, quiet)->embed(inputs));
-  if (task == "caption") return caption({model, cpu, quiet}, inputs[0], read_images(inputs.subspan(1)));
+  if (task == "caption") return caption({model, device, quiet}, inputs[0], read_images(inputs.subspan(1)));
   const std::vector<cv::Mat> images = read_images(inputs);
   if (task == "images") return rows(models->image_embedder(model, quiet)->embed(images));
-  if (task == "detr") return {{{"rows", DetrDetector(model, cpu, quiet).viewer()(images)}}};
+  if (task == "detr") return {{{"rows", DetrDetector(model, device, quiet).viewer()(images)}}};
   return {{{"scores", torch::tensor(models->quality_rater(model, quiet)->rate(images))}}};
 }
 
@@ -66,6 +65,6 @@ nn::Weights run(const std::string& task, const std::string& model, Inputs inputs
 }  // namespace blindspot
 
 int main(int argc, char** argv) {
-  const std::vector<std::string> inputs(argv + 4, argv + argc);
-  blindspot::nn::write_weights(argv[3], blindspot::run(argv[1], argv[2], inputs));
+  const std::vector<std::string> inputs(argv + 5, argv + argc);
+  blindspot::nn::write_weights(argv[4], blindspot::run(argv[1], torch::Device(argv[2]), argv[3], inputs));
 }

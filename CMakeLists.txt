@@ -1,7 +1,10 @@
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.4)
 project(blindspot VERSION 0.1.0 LANGUAGES C CXX)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "blindspot needs GCC 16 or later, not ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -23,7 +26,9 @@ enable_testing()
 # From the bottom up: a layer may link only what stands before it.
 blindspot_layers(
   core testing cluster dataset roles text metrics render remote workspace report pipeline nn models cli)
-add_subdirectory(fuzz)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_subdirectory(fuzz)
+endif()
 include(cmake/Install.cmake)
 
 # For clang-tidy. scripts/try-install builds it as a user would.

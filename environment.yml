@@ -1,20 +1,20 @@
 name: blindspot
 channels: [conda-forge]
 dependencies:
-  - libtorch=2.10.0=cpu_mkl*  # With a GPU, scripts/setup.sh takes cuda129_mkl*.
-  - cuda-cudart-dev=12.9.79
+  - libtorch=2.14.1=cpu_mkl*  # With a GPU, scripts/setup.sh takes the CUDA build.
+  - cuda-cudart-dev=12.9.79  # Open MPI holds it below 13.
   - cuda-crt-dev_linux-64=12.9.86
-  - libopencv=4.13.0=headless*
+  - libopencv=5.0.0
   - onnxruntime-cpp=1.24.2=*cpu
-  - clangxx=22.1.0
+  - gxx=16.2.0
+  - clangxx=22.1.0  # For clang-tidy and libFuzzer.
   - clang-tools=22.1.0
-  - cxx-compiler=2.0.0
   - cmake=4.4.4
   - ninja=1.13.2
-  - mold=2.40.4
+  - lld=22.1.0
   - pkg-config=0.29.2
   - cli11=2.7.2
-  - fmt=12.1.0
+  - fmt=12.1.0  # libtorch holds it below 12.2.
   - inja=3.5.0
   - simdjson=4.6.11
   - nlohmann_json=3.12.0
@@ -23,11 +23,11 @@ dependencies:
   - libsqlite=3.54.1
   - cpr=1.14.2
   - cpp-httplib=0.43.2
-  - openssl=3.6.5
+  - openssl=3.6.5  # cpp-httplib holds it below 4.
   - openmpi=5.0.11
   - xxhash=0.8.3
   - tbb-devel=2023.1.0
   - libhwy=1.4.0
   - pcre2=10.47
   - libutf8proc=2.11.3
-  - gtest=1.17.0
+  - gtest=1.18.0

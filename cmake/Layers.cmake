@@ -6,7 +6,7 @@ set(BLINDSPOT_TORCH_LAYERS nn models)
 function(_blindspot_prelude name)
   add_library(${name} OBJECT ${PROJECT_SOURCE_DIR}/cmake/prelude.cpp)
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
-  target_compile_features(${name} PUBLIC cxx_std_20)
+  target_compile_features(${name} PUBLIC cxx_std_23)
   target_link_libraries(${name} PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
   target_precompile_headers(${name} PRIVATE <algorithm> <filesystem> <functional> <map> <optional> <ranges>
     <span> <string> <vector> <fmt/format.h> <nlohmann/json.hpp> ${ARGN})

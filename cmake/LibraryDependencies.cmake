@@ -2,7 +2,7 @@
 find_package(fmt REQUIRED)
 find_package(inja REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs videoio)
+find_package(OpenCV 5 REQUIRED COMPONENTS core geometry imgproc imgcodecs videoio)
 find_package(OpenSSL REQUIRED)
 find_package(PCRE2 REQUIRED COMPONENTS 8BIT)
 find_package(pugixml REQUIRED)

@@ -10,31 +10,30 @@ build:
   string: ${{ device }}_h${{ hash }}_0
   variant:
     # The CUDA variant installs only where there is a driver, and is then the one to take.
-    down_prioritize_variant: ${{ 0 if device == "cuda129" else 1 }}
+    down_prioritize_variant: ${{ 0 if device == "cuda" else 1 }}
   script:
     # The same flags as in a checkout.
     - unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
     - >-
       cmake --preset release "-DCMAKE_INSTALL_PREFIX=$PREFIX" "-DCMAKE_PREFIX_PATH=$PREFIX"
-      -DCMAKE_C_COMPILER=x86_64-conda-linux-gnu-clang -DCMAKE_CXX_COMPILER=x86_64-conda-linux-gnu-clang++
+      -DCMAKE_C_COMPILER=x86_64-conda-linux-gnu-gcc -DCMAKE_CXX_COMPILER=x86_64-conda-linux-gnu-g++
     - ninja -C build -j "$CPU_COUNT" blindspot
     - cmake --install build
 
 # The versions are those of environment.yml.
 requirements:
   build:
-    - clangxx ==22.1.0
-    - cxx-compiler ==2.0.0
-    - mold
-    - cmake
+    - gxx ==16.2.0
+    - lld
+    - cmake >=4.4
     - ninja
     - pkg-config
   host:
-    - libtorch ==2.10.0 ${{ device }}_mkl*
-    - libopencv ==4.13.0 headless*
+    - libtorch ==2.14.1 ${{ device }}*_mkl*
+    - libopencv ==5.0.0
     - onnxruntime-cpp ==1.24.2 *cpu
-    - cuda-cudart-dev ==12.9.79
-    - cuda-crt-dev_linux-64 ==12.9.86
+    - cuda-cudart-dev
+    - cuda-crt-dev_linux-64
     - llvm-openmp
     - openmpi ==5.0.11
     - cli11 ==2.7.2
@@ -53,13 +52,12 @@ requirements:
     - libhwy ==1.4.0
     - pcre2 ==10.47
     - libutf8proc ==2.11.3
-    - gtest ==1.17.0
+    - gtest ==1.18.0
   run:
-    - libgcc >=15
-    - libstdcxx >=15
+    - libgcc >=16
+    - libstdcxx >=16
     - libcurl
-    - libtorch * ${{ device }}_mkl*
-    - libopencv * headless*
+    - libtorch * ${{ device }}*_mkl*
     - onnxruntime-cpp ==1.24.2 *cpu
   ignore_run_exports:
     from_package:

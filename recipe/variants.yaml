@@ -1,1 +1,1 @@
-device: [cpu, cuda129]
+device: [cpu, cuda]

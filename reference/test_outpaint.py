@@ -25,7 +25,7 @@ def write_libsvm(folder, weights, vectors, ranges):
 def test_brisque_matches_piq(blindspot, shared, tmp_path, monkeypatch):
     """piq downloads its regression, so both sides get OpenCV's support vectors instead."""
     file = cv2.FileStorage(
-        str(ROOT / ".env/share/opencv4/quality/brisque_model_live.yml"), cv2.FILE_STORAGE_READ
+        str(ROOT / ".env/share/opencv5/quality/brisque_model_live.yml"), cv2.FILE_STORAGE_READ
     )
     model = file.getNode("opencv_ml_svm")
     alpha, rows = model.getNode("decision_functions").at(0).getNode("alpha"), model.getNode("support_vectors")

@@ -37,18 +37,29 @@ install_environment() {
   cp "$file" "$prefix/.installed"
 }
 
+has_gpu() {
+  [[ -e /dev/nvidiactl ]] || nvidia-smi --list-gpus &>/dev/null
+}
+
 # Whether to take libtorch's CUDA build: as BLINDSPOT_CUDA says, or else if there is a GPU. Once installed it
 # stays, since it runs without a GPU too, as on a cluster's login node.
 wants_cuda() {
   [[ -z ${BLINDSPOT_CUDA:-} ]] || { [[ $BLINDSPOT_CUDA != 0 ]]; return; }
-  [[ -e $root/.env/lib/libtorch_cuda.so || -e /dev/nvidiactl ]] || nvidia-smi --list-gpus &>/dev/null
+  [[ -e $root/.env/lib/libtorch_cuda.so ]] || has_gpu
 }
 
 install_main_environment() {
   wants_cuda || { install_environment environment.yml .env; return; }
-  sed 's/=cpu_mkl\*/=cuda129_mkl*/' "$root/environment.yml" >"$root/build/environment-cuda.yml"
-  CONDA_OVERRIDE_CUDA=12.9 install_environment build/environment-cuda.yml .env
+  # The solver then takes the newest CUDA that the driver runs, and the headers that go with it.
+  sed --regexp-extended 's/=cpu_mkl\*/=cuda*_mkl*/; s/(- cuda-[^=]*)=.*/\1/' "$root/environment.yml" \
+    >"$root/build/environment-cuda.yml"
+  has_gpu || export CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-13.0}
+  (install_environment build/environment-cuda.yml .env) || fail "BLINDSPOT_CUDA=0 installs the CPU's build instead"
 }
+
+# A preset of CMakePresets.json, and its folder.
+preset=release
+preset_folder=build
 
 # build TARGET... Silent when there is nothing to do. Calls at the same moment take turns.
 build() {
@@ -59,13 +70,17 @@ build() {
     export PATH=$root/.env/bin:$PATH
     # An activated environment's flags would point the compiler at other libraries than ours.
     unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
-    if [[ ! $root/build/build.ninja -nt $root/.env/.installed ]]; then
-      cmake -S "$root" --preset release --fresh --log-level=WARNING >/dev/null || exit 1
+    if [[ ! $root/$preset_folder/build.ninja -nt $root/.env/.installed ]]; then
+      cmake -S "$root" --preset "$preset" --fresh --log-level=WARNING >/dev/null || exit 1
     fi
     local quiet=--quiet
     [[ -x $root/build/blindspot ]] || quiet=
-    cd "$root/build" && ninja -j "$(nproc)" $quiet "$@" >&2
+    cd "$root/$preset_folder" && ninja -j "$(nproc)" $quiet "$@" >&2
   ) 9>"$root/build/.lock" || fail "set-up failed"
+}
+
+build_with_clang() {
+  preset=clang preset_folder=build/clang build "$@"
 }
 
 reference_file=reference/environment.yml

@@ -11,7 +11,7 @@
 namespace blindspot {
 namespace {
 
-struct Arguments {
+struct CaptionArguments {
   fs::path data;
   std::string split = "train";
   std::string domain;
@@ -21,7 +21,7 @@ struct Arguments {
   bool json = false;
 };
 
-std::vector<std::string> write_captions(const Arguments& arguments, std::span<const Sample> samples,
+std::vector<std::string> write_captions(const CaptionArguments& arguments, std::span<const Sample> samples,
                                         const std::vector<std::string>& classes, Progress& progress) {
   if (!arguments.captioner)
     return caption_samples(samples, classes, {arguments.domain, arguments.form.value_or("caption")},
@@ -32,7 +32,7 @@ std::vector<std::string> write_captions(const Arguments& arguments, std::span<co
   return describe_samples(*models->captioner(*arguments.captioner, progress), samples, question, progress);
 }
 
-void run(const Arguments& arguments, Progress& progress) {
+void run(const CaptionArguments& arguments, Progress& progress) {
   const Dataset dataset = read_dataset(arguments.data, progress);
   const std::vector<Sample>& samples = dataset.split(arguments.split);
   if (samples.empty()) throw Error("{} has no {} images", arguments.data.string(), arguments.split);
@@ -52,7 +52,7 @@ void run(const Arguments& arguments, Progress& progress) {
 }  // namespace
 
 void add_caption(CLI::App& app, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CaptionArguments>();
   CLI::App* command = app.add_subcommand("caption", "Describe each image from its labels and its light");
   command->footer("Example:\n  blindspot caption data.yaml --domain \"highway camera\"");
   command->add_option("DATA", arguments->data, "A folder, a data.yaml or a COCO file")->required();

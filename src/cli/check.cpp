@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kSizes = {"small", "medium", "large"};
 
-struct Arguments {
+struct CheckArguments {
   fs::path data;
   AuditArguments audit;
   bool json = false;
@@ -132,7 +132,7 @@ void print(std::span<const Suspect> suspects, std::span<const std::string> class
   }
 }
 
-void check(const Arguments& arguments, Progress& progress) {
+void check(const CheckArguments& arguments, Progress& progress) {
   arguments.audit.check();
   if (arguments.audit.compute.threads > 0) limit_threads(arguments.audit.compute.threads);
   const CheckSummary summary = check_dataset(arguments.data, progress);
@@ -155,7 +155,7 @@ void check(const Arguments& arguments, Progress& progress) {
 }  // namespace
 
 void add_check(CLI::App& app, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CheckArguments>();
   CLI::App* command =
       app.add_subcommand("check", "Count a dataset, and find its faults, duplicates and leaks");
   command->add_option("DATA", arguments->data, "A folder, a data.yaml, a COCO file or a CVAT file")

@@ -162,7 +162,7 @@ TEST_F(Commands, GrowWritesItsSummaryAndReport) {
 
 TEST_F(Commands, APretrainedDetectorLearnsAndPredictGivesTheBoxesThatEvalScores) {
   const Result trained = run("train data --out run --size 160 --epochs 5 --json");
-  if (trained.err.find("cannot get model.safetensors") != std::string::npos && std::getenv("CI") == nullptr) {
+  if (trained.err.contains("cannot get model.safetensors") && std::getenv("CI") == nullptr) {
     GTEST_SKIP() << "needs timm/resnet18.a1_in1k";
   }
   ASSERT_EQ(trained.status, 0) << trained.err;

@@ -236,7 +236,7 @@ void add_config_options(CLI::App& app,
 
     std::vector<std::string> suitable;
     for (const auto& [preset, text] : presets()) {
-      if (text.find('\n' + name + ':') != std::string_view::npos) suitable.push_back(preset);
+      if (text.contains('\n' + name + ':')) suitable.push_back(preset);
     }
     if (!suitable.empty())
       command->add_option("--preset", "Built-in options, which all others overrule")

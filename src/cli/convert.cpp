@@ -11,14 +11,14 @@
 namespace blindspot {
 namespace {
 
-struct Arguments {
+struct ConvertArguments {
   fs::path data;
   std::optional<Format> format;
   fs::path out;
   bool json = false;
 };
 
-void convert(const Arguments& arguments, Progress& progress) {
+void convert(const ConvertArguments& arguments, Progress& progress) {
   Dataset dataset = read_dataset(arguments.data, progress);
   Json splits = Json::object();
   std::string text;
@@ -39,7 +39,7 @@ void convert(const Arguments& arguments, Progress& progress) {
 }  // namespace
 
 void add_convert(CLI::App& app, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ConvertArguments>();
   CLI::App* command = app.add_subcommand("convert", "Rewrite a dataset in another format");
   command->add_option("DATA", arguments->data, "A folder, a data.yaml, a COCO file or a CVAT file")
       ->required();

@@ -14,7 +14,7 @@
 namespace blindspot {
 namespace {
 
-struct Arguments {
+struct EvalArguments {
   fs::path data;
   fs::path detections;
   fs::path detector;
@@ -31,7 +31,7 @@ struct Arguments {
   bool runs_detector() const { return !detector.empty() || baseline_is_detector(); }
 };
 
-std::string choose_split(const Dataset& dataset, const Arguments& arguments) {
+std::string choose_split(const Dataset& dataset, const EvalArguments& arguments) {
   if (arguments.split.empty()) return !dataset.test.empty() ? "test" : !dataset.val.empty() ? "val" : "train";
   if (dataset.split(arguments.split).empty()) {
     throw Error("{} has no {} split; leave out --split to score what it has", arguments.data.string(),
@@ -60,7 +60,7 @@ bool on_disk(const Sample& sample) {
 
 class Evaluator {
  public:
-  Evaluator(const Arguments& arguments, Progress& progress)
+  Evaluator(const EvalArguments& arguments, Progress& progress)
       : arguments_(arguments),
         progress_(progress),
         dataset_(read_dataset(arguments.data, progress, {.as_stated = true})),
@@ -128,7 +128,7 @@ class Evaluator {
     return {weaknesses, find_mistakes(samples_, found), weak_examples(weaknesses, samples_, found, classes_)};
   }
 
-  const Arguments& arguments_;
+  const EvalArguments& arguments_;
   Progress& progress_;
   Dataset dataset_;
   std::string split_;
@@ -138,7 +138,7 @@ class Evaluator {
   std::unique_ptr<Models> models_;
 };
 
-void evaluate(const Arguments& arguments, Progress& progress) {
+void evaluate(const EvalArguments& arguments, Progress& progress) {
   if (arguments.detections.empty() == arguments.detector.empty()) {
     throw UsageError("eval needs either --detections FILE or --detector FILE");
   }
@@ -157,7 +157,7 @@ void evaluate(const Arguments& arguments, Progress& progress) {
 }  // namespace
 
 void add_eval(CLI::App& app, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<EvalArguments>();
   CLI::App& command = *app.add_subcommand("eval", "Score a detector or its boxes, and find where it is weak");
   command.footer("Example: blindspot eval data.yaml --detector run/detector.safetensors --report eval.html");
   command.add_option("DATA", arguments->data, "A folder, a data.yaml or a COCO file")->required();

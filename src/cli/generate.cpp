@@ -9,7 +9,7 @@
 namespace blindspot {
 namespace {
 
-struct Arguments {
+struct GenerateArguments {
   GenerateOptions options;
   Compute compute;
   bool json = false;
@@ -26,7 +26,7 @@ cv::Size parse_size(const std::string& text) {
   return {sides.front(), sides.back()};
 }
 
-void run(const Arguments& arguments, Progress& progress) {
+void run(const GenerateArguments& arguments, Progress& progress) {
   const GenerateOptions& options = arguments.options;
   if (trimmed(options.prompt).empty()) throw UsageError("the prompt is empty");
   stop_resumably_on_interrupt();
@@ -42,7 +42,7 @@ void run(const Arguments& arguments, Progress& progress) {
 }  // namespace
 
 void add_generate(CLI::App& app, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<GenerateArguments>();
   GenerateOptions& options = arguments->options;
   CLI::App& command = *app.add_subcommand("generate", "Make images from a prompt");
   command.footer(

@@ -19,7 +19,7 @@
 namespace blindspot {
 namespace {
 
-struct Arguments {
+struct GrowArguments {
   fs::path data;
   GrowOptions options;
   Compute compute;
@@ -40,7 +40,7 @@ void add_conditions(CLI::App& command, const std::string& flag, std::set<Conditi
       ->group("Images");
 }
 
-void add_shared_options(CLI::App& command, Arguments& arguments) {
+void add_shared_options(CLI::App& command, GrowArguments& arguments) {
   GrowOptions& options = arguments.options;
   command.add_option("--seed", options.seed, "Seed of every random choice");
   command.add_flag("--json", arguments.json, "Print JSON");
@@ -63,7 +63,7 @@ void add_shared_options(CLI::App& command, Arguments& arguments) {
   add_review_options(command, options);
 }
 
-void print(const Summary& summary, const Arguments& arguments) {
+void print(const Summary& summary, const GrowArguments& arguments) {
   if (arguments.json) return fmt::print("{}", pretty(summary));
   fmt::print("{}\n", to_text(summary));
   if (summary.extra.contains("comparison"))
@@ -71,7 +71,7 @@ void print(const Summary& summary, const Arguments& arguments) {
   fmt::print("Report: {}\n", (arguments.options.out / "report.html").string());
 }
 
-void run_grow(Arguments& arguments, Progress& progress) {
+void run_grow(GrowArguments& arguments, Progress& progress) {
   GrowOptions& options = arguments.options;
   options.dataset_name = arguments.data.string();
   if (options.own.trains() && options.controls == Controls::none)
@@ -99,7 +99,7 @@ void run_grow(Arguments& arguments, Progress& progress) {
 }  // namespace
 
 void add_grow(CLI::App& app, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<GrowArguments>();
   GrowOptions& options = arguments->options;
   CLI::App& command =
       *app.add_subcommand("grow", "Find a detector's blind spots, make images of them, and measure the gain");
@@ -151,7 +151,7 @@ void add_grow(CLI::App& app, Progress& progress) {
 }
 
 void add_demo(CLI::App& app, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<GrowArguments>();
   arguments->options = {.out = "demo", .steps = 150, .count = 300};
   CLI::App& command = *app.add_subcommand("demo", "Draw a small biased dataset, and grow it");
   command.footer("Example: blindspot demo");

@@ -9,36 +9,36 @@
 namespace blindspot {
 namespace {
 
-struct Arguments {
+struct LabelArguments {
   LabelOptions options;
   Compute compute;
   bool json = false;
 };
 
-struct Row {
+struct LabelRow {
   std::string name;
   ClassThreshold fitted;
   std::size_t boxes = 0, doubtful = 0;
 };
 
 /// One for each class, and then one for all.
-std::vector<Row> rows_of(const LabelSummary& summary) {
-  std::vector<Row> rows;
-  Row all{"all", {summary.thresholds.overall}};
+std::vector<LabelRow> rows_of(const LabelSummary& summary) {
+  std::vector<LabelRow> rows;
+  LabelRow all{"all", {summary.thresholds.overall}};
   for (const ClassThreshold& fitted : summary.thresholds.classes) {
     rows.push_back({summary.dataset.classes[rows.size()].name, fitted});
     all.fitted.objects += fitted.objects;
   }
   for (const Sample& sample : summary.dataset.train) {
     for (const Object& object : sample.objects) {
-      for (Row* row : {&rows[object.label], &all}) ++(object.ignore ? row->doubtful : row->boxes);
+      for (LabelRow* row : {&rows[object.label], &all}) ++(object.ignore ? row->doubtful : row->boxes);
     }
   }
   rows.push_back(all);
   return rows;
 }
 
-Json json_of(const Row& row) {
+Json json_of(const LabelRow& row) {
   const OperatingPoint& sure = row.fitted.sure;
   Json json{{"boxes", row.boxes}, {"doubtful", row.doubtful}, {"threshold", sure.threshold}};
   if (row.fitted.objects > 0) {
@@ -51,15 +51,15 @@ Json json_of(const Row& row) {
 }
 
 void print_json(const LabelSummary& summary) {
-  const std::vector<Row> rows = rows_of(summary);
+  const std::vector<LabelRow> rows = rows_of(summary);
   Json json = json_of(rows.back());
   json.update({{"dataset", summary.folder}, {"images", summary.dataset.train.size()}});
-  for (const Row& row : std::span(rows).first(rows.size() - 1)) json["classes"][row.name] = json_of(row);
+  for (const LabelRow& row : std::span(rows).first(rows.size() - 1)) json["classes"][row.name] = json_of(row);
   fmt::print("{}", pretty(json));
 }
 
 void print_table(const LabelSummary& summary) {
-  const std::vector<Row> rows = rows_of(summary);
+  const std::vector<LabelRow> rows = rows_of(summary);
   fmt::print("{:<20} {:>8} {:>8} {:>9}", "class", "boxes", "doubtful", "threshold");
   if (rows.back().fitted.objects > 0)
     fmt::print(" {:>8} {:>9} {:>6} {:>5}", "held out", "precision", "recall", "F1");
@@ -77,7 +77,7 @@ void print_table(const LabelSummary& summary) {
 }  // namespace
 
 void add_label(CLI::App& app, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<LabelArguments>();
   LabelOptions& options = arguments->options;
   CLI::App& command = *app.add_subcommand("label", "Give images pseudo-labels, and write them as a dataset");
   command.footer("Example: blindspot label frames/ --like data.yaml --class-map truck=van --out labelled");

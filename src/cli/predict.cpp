@@ -9,7 +9,7 @@
 namespace blindspot {
 namespace {
 
-struct Arguments {
+struct PredictArguments {
   fs::path detector;
   fs::path images;
   double min_score = 0.25;
@@ -70,7 +70,7 @@ void draw(const Still& still, std::span<const Detection> detections, std::span<c
   write_image(folder / (still.name + (extension_of(still.name) == ".jpg" ? "" : ".jpg")), pixels);
 }
 
-void predict(const Arguments& arguments, Progress& progress) {
+void predict(const PredictArguments& arguments, Progress& progress) {
   if (arguments.draw) require_empty_folder(*arguments.draw);
   const auto detector = load_models(arguments.compute)->detector(arguments.detector);
   const std::vector<std::string>& classes = detector->classes();
@@ -92,7 +92,7 @@ void predict(const Arguments& arguments, Progress& progress) {
 }  // namespace
 
 void add_predict(CLI::App& app, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<PredictArguments>();
   CLI::App& command = *app.add_subcommand("predict", "Find the objects in images or videos");
   command.footer("Example: blindspot predict run/detector.safetensors photos/ > boxes.csv");
   command.add_option("DETECTOR", arguments->detector, "A detector's file, or the folder of its run")

@@ -9,7 +9,7 @@
 namespace blindspot {
 namespace {
 
-struct Arguments {
+struct RephraseArguments {
   std::vector<std::string> captions;
   std::optional<fs::path> file;
   std::string condition;
@@ -20,12 +20,12 @@ struct Arguments {
   bool json = false;
 };
 
-void run(const Arguments& arguments, Progress& progress) {
+void run(const RephraseArguments& arguments, Progress& progress) {
   if (!arguments.file && arguments.captions.empty())
     throw UsageError("give a caption, or a file of them with --captions");
   const RephraserOptions options = arguments.rephraser.resolved();
   const std::string condition = arguments.condition.empty() ? "" : condition_name(arguments.condition);
-  if (std::ranges::count(arguments.rephraser.forbidden, condition, condition_name) > 0) {
+  if (std::ranges::contains(arguments.rephraser.forbidden, condition, condition_name)) {
     throw UsageError("--condition asks for {}, which --forbid rules out", condition);
   }
   std::vector<RewriteRequest> requests;
@@ -68,7 +68,7 @@ void run(const Arguments& arguments, Progress& progress) {
 }  // namespace
 
 void add_rephrase(CLI::App& app, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RephraseArguments>();
   CLI::App* command = app.add_subcommand("rephrase", "Turn captions into prompts for harder images");
   command->footer(
       "Example:\n  blindspot rephrase \"5 cars, small, on the left; well lit.\" --classes car,bus "

@@ -9,7 +9,7 @@
 namespace blindspot {
 namespace {
 
-struct Arguments {
+struct ReportArguments {
   fs::path run;
   std::optional<fs::path> out;
   std::size_t part = 1;
@@ -26,7 +26,7 @@ std::vector<Sample> training_images(const fs::path& run, Progress& progress) {
   return {};
 }
 
-void write(const Arguments& arguments, Progress& progress) {
+void write_page(const ReportArguments& arguments, Progress& progress) {
   if (arguments.out) require_html("--out", *arguments.out);
   const StoredReport report(arguments.run);
   if (arguments.part > report.part_count())
@@ -42,7 +42,7 @@ void write(const Arguments& arguments, Progress& progress) {
 }  // namespace
 
 void add_report(CLI::App& app, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ReportArguments>();
   CLI::App& command =
       *app.add_subcommand("report", "Write a run's report again, or with other images to review");
   command.footer("Example: blindspot report run --part 2");
@@ -52,7 +52,7 @@ void add_report(CLI::App& app, Progress& progress) {
   command.add_option("--out", arguments->out,
                      "The .html file; by default DIR/report.html, or report-PART.html");
   command.add_flag("--json", arguments->json, "Print JSON");
-  command.callback([arguments, &progress] { write(*arguments, progress); });
+  command.callback([arguments, &progress] { write_page(*arguments, progress); });
 }
 
 }  // namespace blindspot

@@ -11,7 +11,7 @@
 namespace blindspot {
 namespace {
 
-struct Arguments {
+struct TuneArguments {
   std::optional<fs::path> pairs;
   std::optional<fs::path> captions;
   fs::path out;
@@ -21,7 +21,7 @@ struct Arguments {
 };
 
 /// The captions take turns with each main condition, and with none.
-std::vector<RewriteRequest> warm_up_requests(const Arguments& arguments,
+std::vector<RewriteRequest> warm_up_requests(const TuneArguments& arguments,
                                              std::vector<std::string> conditions) {
   conditions.emplace_back();
   std::vector<RewriteRequest> requests;
@@ -33,7 +33,7 @@ std::vector<RewriteRequest> warm_up_requests(const Arguments& arguments,
   return requests;
 }
 
-void run(const Arguments& arguments, Progress& progress) {
+void run(const TuneArguments& arguments, Progress& progress) {
   if (!arguments.pairs && !arguments.captions) throw UsageError("give --pairs, or captions with --warm-up");
   const RephraserOptions options = arguments.rephraser.resolved();
   const auto pairs = arguments.pairs ? read_pairs(*arguments.pairs) : std::vector<PreferencePair>();
@@ -60,7 +60,7 @@ void run(const Arguments& arguments, Progress& progress) {
 void add_tune(CLI::App& app, Progress& progress) {
   constexpr const char* kExample =
       "Example:\n  blindspot tune rephraser --pairs pairs.jsonl --classes car,bus --out tuned";
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TuneArguments>();
   CLI::App* tune = app.add_subcommand("tune", "Tune a model")->require_subcommand(1)->footer(kExample);
   CLI::App* command =
       tune->add_subcommand("rephraser", "Teach the rephraser which rewrites are wanted")->footer(kExample);

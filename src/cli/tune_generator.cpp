@@ -14,7 +14,7 @@
 namespace blindspot {
 namespace {
 
-struct Arguments {
+struct TuneGeneratorArguments {
   fs::path data;
   std::optional<fs::path> captions;
   CaptionOptions wording;
@@ -43,7 +43,7 @@ std::vector<std::string> given_captions(const fs::path& file, std::span<const Sa
 }
 
 /// Those that `grow` trains on with the same seed, so that the model never sees a held-out one.
-std::vector<CaptionedImage> training_images(const Arguments& arguments, Progress& progress) {
+std::vector<CaptionedImage> training_images(const TuneGeneratorArguments& arguments, Progress& progress) {
   Dataset dataset = read_dataset(arguments.data, progress);
   prepare_for_training(dataset, {.seed = arguments.job.seed}, progress);
   const std::vector<std::string> captions =
@@ -56,7 +56,7 @@ std::vector<CaptionedImage> training_images(const Arguments& arguments, Progress
   return images;
 }
 
-void run(const Arguments& arguments, Progress& progress) {
+void run(const TuneGeneratorArguments& arguments, Progress& progress) {
   PainterTuning job = arguments.job;
   const bool scratch = job.model == kFromScratch;
   job.steps = arguments.steps.value_or(scratch ? 4000 : job.steps);
@@ -78,7 +78,7 @@ void run(const Arguments& arguments, Progress& progress) {
 }  // namespace
 
 void add_tune_generator(CLI::App& tune, Progress& progress) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TuneGeneratorArguments>();
   PainterTuning& job = arguments->job;
   CLI::App& command = *tune.add_subcommand("generator", "Teach a diffusion model to paint your images");
   command.footer(

@@ -23,7 +23,9 @@ TEST(Team, DealsEachNumberOnceAndMostToTheRanksThatAreFree) {
     by_rank.at(maker) += part.count;
   });
   EXPECT_THAT(times, testing::Each(team().leads() ? 1 : 0));
-  if (team().leads()) EXPECT_LT(by_rank[1], std::min(by_rank[0], by_rank[2]));
+  if (team().leads()) {
+    EXPECT_LT(by_rank[1], std::min(by_rank[0], by_rank[2]));
+  }
 }
 
 TEST(Team, TheLeaderAnswersAloneAndAllSum) {

@@ -6,7 +6,7 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr std::string_view kRow = "0 0.3 0.3 0.4 0.4\n";
+constexpr std::string_view kCleanRow = "0 0.3 0.3 0.4 0.4\n";
 
 class Messy : public DatasetFolder {
  protected:
@@ -38,9 +38,9 @@ TEST_F(Messy, ImagesAreFoundByTheirUrls) {
 
 TEST_F(Messy, LabelsMayKeepTheImagesExtensionOrLieInATwinFolder) {
   image("yolo/train_images/a.jpg");
-  file("yolo/train_labels/a.jpg.txt", kRow);
+  file("yolo/train_labels/a.jpg.txt", kCleanRow);
   image("yolo/val/img/b.jpg");
-  file("yolo/val/label/b.txt", kRow);
+  file("yolo/val/label/b.txt", kCleanRow);
   EXPECT_THAT(read("yolo"), ElementsAre("train a.jpg 0 8 6 32 24", "val b.jpg 0 8 6 32 24"));
 
   image("voc/a.png");
@@ -76,7 +76,7 @@ TEST_F(Messy, RefusalsShowThePlace) {
   coco(R"("file_name": "a.jpg")", {"8, 6, 1e308, 1e308"});
   expect_refusal("too large a number");
 
-  file("a.txt", kRow);
+  file("a.txt", kCleanRow);
   file("data.yaml", "train: .\nnames:\n\t0: car\n");
   expect_refusal(R"("\t0: car")");
   file("data.yaml", "train: .\nnames: {1: car}\n");

@@ -7,7 +7,7 @@
 namespace blindspot {
 
 std::string Problem::describe() const {
-  if (message.find(file.native()) != std::string::npos) return message;
+  if (message.contains(file.native())) return message;
   return fmt::format("{}{}: {}", file.string(), line > 0 ? fmt::format(":{}", line) : "", message);
 }
 

@@ -121,8 +121,7 @@ TEST(RealData, AFixedCamerasFramesAreNoDuplicates) {
   Progress progress;
   const std::vector<Problem> problems = check_dataset(shared("data/highway"), progress).problems;
   EXPECT_LT(
-      std::ranges::count_if(
-          problems, [](const Problem& one) { return one.message.find("duplicate") != std::string::npos; }),
+      std::ranges::count_if(problems, [](const Problem& one) { return one.message.contains("duplicate"); }),
       10);
 }
 

@@ -87,7 +87,7 @@ void write_tags(const Dataset& dataset, const fs::path& folder) {
   if (columns.empty()) return;
 
   Row header{"file"};
-  header.insert(header.end(), columns.begin(), columns.end());
+  header.append_range(columns);
   std::string text = csv_row(header);
   for (const std::string_view split : kSplits) {
     for (const Sample& sample : dataset.split(split)) {

@@ -118,7 +118,7 @@ Brisque::Brisque(const std::optional<fs::path>& folder) : authors_(folder.has_va
     // Found from OpenCV's library, since a package is not installed where it was built.
     Dl_info library{};
     dladdr(reinterpret_cast<const void*>(&cv::getVersionMajor), &library);
-    read_opencv(fs::canonical(library.dli_fname).parent_path().parent_path() / "share/opencv4/quality");
+    read_opencv(fs::canonical(library.dli_fname).parent_path().parent_path() / "share/opencv5/quality");
   }
 }
 

@@ -54,7 +54,7 @@ std::vector<ImageSlice> find_clusters(std::span<const Sample> samples, std::span
   std::vector<ImageSlice> clusters;
   for (std::size_t count = 2; count <= std::min(kMostClusters, pool.size() / kLeastMeanSize); count *= 2) {
     for (ImageSlice& cluster : k_means(samples, rows, pool, count)) {
-      if (std::ranges::count(clusters, cluster.images, &ImageSlice::images) == 0)
+      if (!std::ranges::contains(clusters, cluster.images, &ImageSlice::images))
         clusters.push_back(std::move(cluster));
     }
   }
@@ -68,7 +68,7 @@ std::vector<Trait> marks_of(std::span<const std::size_t> group, std::span<const 
   const auto consider = [&](const Trait& trait, auto share_of) {
     const double share = share_of(group);
     if (share >= kMarkedShare && share - share_of(rest) >= kMarkedLead &&
-        std::ranges::count(marks, trait) == 0)
+        !std::ranges::contains(marks, trait))
       marks.push_back(trait);
   };
   for (const ImageSlice& slice : slice_images(samples, looks)) {

@@ -45,7 +45,7 @@ TEST(Look, EachFaultGetsItsOwnName) {
               ElementsAre("glaring"));
   EXPECT_THAT(groups_after([](cv::Mat& p) {
                 cv::Mat grain(p.size(), CV_16SC3);
-                cv::RNG(1).fill(grain, cv::RNG::NORMAL, 0, 12);
+                cv::RNG(1).fill(grain, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(12));
                 cv::add(p, grain, p, cv::noArray(), CV_8U);
               }),
               ElementsAre("noisy"));

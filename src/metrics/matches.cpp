@@ -172,7 +172,7 @@ std::vector<Outcome> outcomes_in_scope(std::span<const Entry> entries, std::size
 std::vector<std::size_t> images_with_objects(std::span<const Ranking> classes) {
   std::vector<std::size_t> images;
   for (const Ranking& ranking : classes) {
-    images.insert(images.end(), ranking.objects.begin(), ranking.objects.end());
+    images.append_range(ranking.objects);
   }
   std::ranges::sort(images);
   images.erase(std::ranges::unique(images).begin(), images.end());

@@ -18,7 +18,7 @@ TagGroups group_by_tag(std::span<const Sample> samples);
 /// The names of tag columns, those with fewer values first: a condition tells more than the clip that shows
 /// it.
 std::vector<std::string> broadest_first(const auto& columns) {
-  std::vector<std::string> names(std::views::keys(columns).begin(), std::views::keys(columns).end());
+  auto names = columns | std::views::keys | std::ranges::to<std::vector<std::string>>();
   std::ranges::stable_sort(names, {}, [&](const std::string& name) { return columns.at(name).size(); });
   return names;
 }

@@ -95,7 +95,7 @@ std::vector<const ImageSlice*> suspects(const Matches& matches, std::span<const 
 std::vector<Trait> traits_of(const Indices& images, std::span<const ImageSlice> slices) {
   std::vector<Trait> traits;
   for (const ImageSlice& slice : slices) {
-    const bool known = std::ranges::count(traits, slice.trait) > 0;
+    const bool known = std::ranges::contains(traits, slice.trait);
     if (!known && nearly_same(slice.images, images)) traits.push_back(slice.trait);
   }
   return traits;
@@ -229,7 +229,7 @@ std::vector<Weakness> find_weaknesses(std::span<const Sample> samples, const Pre
   std::ranges::move(take_significant(matches, search, judge, bar), std::back_inserter(found));
   for (const Weakness& doubtful : search.judged) {
     const auto tells_it = [&](const Weakness& other) {
-      return std::ranges::count(other.traits, doubtful.traits.front()) > 0;
+      return std::ranges::contains(other.traits, doubtful.traits.front());
     };
     if (std::ranges::none_of(found, tells_it)) found.push_back(doubtful);
   }

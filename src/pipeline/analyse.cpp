@@ -33,8 +33,7 @@ std::vector<MapPoint> map_images(const Setting& setting, const Grown& grown, Sam
   const Dataset& dataset = setting.material.dataset;
   std::set<std::size_t> weak;
   for (const auto& [weakness, share] : grown.rounds.front().targets) {
-    if (weakness.significant && is_of_images(weakness.kind))
-      weak.insert(weakness.images.begin(), weakness.images.end());
+    if (weakness.significant && is_of_images(weakness.kind)) weak.insert_range(weakness.images);
   }
 
   std::vector<MapPoint> points;

@@ -37,7 +37,7 @@ std::vector<Sample> with_footage(const Supplies& supplies) {
                                                     setting.material.dataset.val, setting.classes.size());
   for (long copies = std::clamp(std::lround(0.5 * samples.size() / footage.samples.size()), 1L, 4L);
        copies > 0; --copies)
-    samples.insert(samples.end(), labelled.begin(), labelled.end());
+    samples.append_range(labelled);
   return samples;
 }
 

@@ -6,8 +6,6 @@ namespace {
 /// Variety counts as a weakness with this much AP at stake, and never gets less than its least share.
 constexpr double kVarietyStake = 0.01;
 constexpr double kLeastLightVariety = 0.4, kLeastLayoutVariety = 0.5;
-/// What a weakness counts for while it may be chance.
-constexpr double kUnprovenWeight = 0.25;
 constexpr double kWantedShare = 0.5;
 
 /// A tag or a proven look shows that the data has a condition. Any other hint must suit the kind of data.

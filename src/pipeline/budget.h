@@ -5,6 +5,9 @@
 
 namespace blindspot {
 
+/// What a weakness counts for while it may be chance.
+inline constexpr double kUnprovenWeight = 0.25;
+
 /// One thing that a round's images are made for.
 struct Aim {
   std::string words;  ///< Empty for variety.

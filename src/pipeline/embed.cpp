@@ -12,7 +12,7 @@ namespace blindspot {
 namespace {
 
 constexpr int kSide = 224;
-constexpr std::size_t kBatch = 32;
+constexpr std::size_t kEmbedBatch = 32;
 
 }  // namespace
 
@@ -29,8 +29,8 @@ std::vector<Embedding> SampleEmbedder::embed_here(std::span<const Sample> sample
   const std::vector<std::size_t> chosen = evenly(all_indices(samples.size()), most);
 
   std::vector<Embedding> embeddings(samples.size());
-  for (std::size_t first = 0; first < chosen.size(); first += kBatch) {
-    const auto batch = std::span(chosen).subspan(first, std::min(kBatch, chosen.size() - first));
+  for (std::size_t first = 0; first < chosen.size(); first += kEmbedBatch) {
+    const auto batch = std::span(chosen).subspan(first, std::min(kEmbedBatch, chosen.size() - first));
     Json inputs = Json::array({name_});
     for (const std::size_t i : batch) inputs.push_back(samples[i].digest);
     const ItemKey key("embeddings", inputs);

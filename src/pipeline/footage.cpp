@@ -70,7 +70,7 @@ void find_lacking(Footage& footage, std::span<const Sample> train, Progress& pro
   // In one list, both are cut at the same place.
   std::vector<Look> looks = measure_looks(footage.samples, progress);
   const std::size_t count = looks.size();
-  looks.insert(looks.end(), usual.begin(), usual.end());
+  looks.append_range(usual);
 
   std::vector<bool> explained(count);  // Dark images are noisy and blurred too.
   for (const LookGroup& group : group_by_look(looks, usual)) {

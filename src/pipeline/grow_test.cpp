@@ -74,9 +74,7 @@ TEST_F(Grow, RejectedImagesStayOutAndOnlyGrownIsTrainedAgain) {
 }
 
 TEST_F(Grow, EmbeddingsAreStoredAndTheRunCanDoWithout) {
-  const auto has_map = [&] {
-    return read_file(options.out / "report.html").find("class=\"map") != std::string::npos;
-  };
+  const auto has_map = [&] { return read_file(options.out / "report.html").contains("class=\"map"); };
   models.can_embed = false;
   EXPECT_THAT(run().notes, testing::Contains(testing::HasSubstr("could not be had")));
   EXPECT_FALSE(has_map());

@@ -95,7 +95,7 @@ std::vector<std::string> own_classes(std::vector<std::string> theirs, const Labe
   }
   std::vector<std::string> classes;
   for (const std::string& name : theirs) {
-    if (name != kNoClass && name != kUnusedClass && std::ranges::count(classes, name) == 0)
+    if (name != kNoClass && name != kUnusedClass && !std::ranges::contains(classes, name))
       classes.push_back(name);
   }
   return classes;

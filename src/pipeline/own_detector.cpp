@@ -120,7 +120,7 @@ Trained adopt_detector(const Run& run, const fs::path& file, const std::vector<s
   const std::vector<int> labels = labels_among(*run.models.detector(model), classes);
   std::vector<std::string> lacking;
   for (int label = 0; label < std::ssize(classes); ++label) {
-    if (std::ranges::count(labels, label) == 0) lacking.push_back(classes[label]);
+    if (!std::ranges::contains(labels, label)) lacking.push_back(classes[label]);
   }
   if (!lacking.empty())
     run.progress.warn(

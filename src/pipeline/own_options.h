@@ -18,8 +18,7 @@ struct OwnOptions {
 
   bool trains() const { return !trainer.empty(); }
   bool trainer_takes(std::string_view placeholder) const {
-    return std::ranges::any_of(trainer,
-                               [&](const std::string& word) { return word.find(placeholder) != word.npos; });
+    return std::ranges::any_of(trainer, [&](const std::string& word) { return word.contains(placeholder); });
   }
 };
 

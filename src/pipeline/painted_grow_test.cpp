@@ -14,7 +14,7 @@ struct TrainingModels : PaintingModels {
     double seconds_per_step(const TrainJob&, Progress&) override { return 0.5; }
     TrainSummary train(const TrainJob& job, Progress&) override {
       EXPECT_EQ(models.resident, 0);
-      models.trained[job.name].assign(job.train.begin(), job.train.end());
+      models.trained[job.name].assign_range(job.train);
       write_file(job.output, job.name);
       return {job.steps, std::vector<double>(job.steps, 1)};
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <opencv2/geometry.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "core/random.h"

@@ -12,7 +12,7 @@ namespace blindspot {
 namespace {
 
 /// Raise it when the same commission comes to give another request.
-constexpr int kVersion = 1;
+constexpr int kPaintingVersion = 1;
 /// Diffusion models make nonsense of less.
 constexpr int kUsualMinPaintSide = 512;
 /// After a first image that took this long, loading counts for little, and more would try the user's
@@ -52,7 +52,7 @@ Paintings::Paintings(const Run& run, const GrowOptions& options, std::vector<std
   const std::unique_ptr<Painter> painter = run.models.painter(painting.painter, run.progress);
   name_ = painter->name();
   painter_fingerprint_ = painter->fingerprint();
-  fingerprint_ = digest(pretty({kVersion, painter_fingerprint_, painting.from, painting.strength,
+  fingerprint_ = digest(pretty({kPaintingVersion, painter_fingerprint_, painting.from, painting.strength,
                                 painting.size, painting.negative, options.domain, classes_}));
 }
 

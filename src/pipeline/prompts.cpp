@@ -61,7 +61,7 @@ std::vector<Order> write_orders(const Budget& budget, std::span<const Sample> so
     const Aim& light = draw_aim(budget.light, random);
     const Aim& layout = draw_aim(budget.layout, random);
     Scene scene = layout.scene;
-    scene.conditions.insert(light.scene.conditions.begin(), light.scene.conditions.end());
+    scene.conditions.insert_range(light.scene.conditions);
     if (light.words.empty()) add_variety(scene, kLightVariety, suitable, random);
     if (layout.words.empty()) add_variety(scene, kLayoutVariety, suitable, random);
 

@@ -52,7 +52,7 @@ Order reworded(Order order, const std::string& rewrite, const std::vector<std::s
   Scene rest = parse_prompt(order.prompt, classes);
   std::erase_if(rest.conditions, [&](const auto& entry) { return said.conditions.contains(entry.first); });
   std::erase_if(rest.additions, [&](const Addition& addition) {
-    return std::ranges::count(said.additions, addition.label, &Addition::label) > 0;
+    return std::ranges::contains(said.additions, addition.label, &Addition::label);
   });
   Random random(order.seed);
   order.prompt = rest == Scene{} ? rewrite : rewrite + ' ' + describe(rest, classes, random);

@@ -17,8 +17,8 @@ TEST_F(Grow, TheRephraserLearnsFromImagesThatTheScorerHasNotSeen) {
   EXPECT_THAT(manifest,
               testing::AllOf(testing::HasSubstr("Heavy night"), testing::Not(testing::HasSubstr("Light"))));
   for (const Sample& sample : data.train) {
-    EXPECT_EQ(manifest.find(sample.name) != std::string::npos,
-              std::ranges::count(models.jobs[0].samples, sample.name, &Sample::name) > 0);
+    EXPECT_EQ(manifest.contains(sample.name),
+              std::ranges::contains(models.jobs[0].samples, sample.name, &Sample::name));
   }
 }
 

@@ -13,7 +13,7 @@
 namespace blindspot {
 namespace {
 
-constexpr int kAttempts = 4;
+constexpr int kDownloadAttempts = 4;
 
 fs::path hub_home() {
   return variable("HF_HOME", cache_home() / "huggingface");
@@ -157,7 +157,7 @@ class HubFile {
     const fs::path partial = blob.string() + ".incomplete";
     fs::create_directories(partial.parent_path());
     std::string failure = resume(partial, size, progress);
-    for (int attempt = 1; attempt < kAttempts && !failure.empty(); ++attempt)
+    for (int attempt = 1; attempt < kDownloadAttempts && !failure.empty(); ++attempt)
       failure = resume(partial, size, progress);
     if (!failure.empty()) throw unavailable(failure);
     if (size == 0 || fs::file_size(partial) != size) {

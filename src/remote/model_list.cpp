@@ -10,7 +10,7 @@ std::string choose_model(const Server& server, std::span<const std::string> offe
   const Address& address = server.address();
   if (offered.empty()) throw Error("{} offers no model", address.url);
   if (address.model.empty() && offered.size() == 1) return offered.front();
-  if (std::ranges::count(offered, address.model) > 0) return address.model;
+  if (std::ranges::contains(offered, address.model)) return address.model;
   throw Error("{0} {1}; name one as {0}#MODEL: {2}", address.url,
               address.model.empty() ? "offers several models" : "has no model " + address.model,
               server.quoted(fmt::to_string(fmt::join(offered, ", "))));

@@ -43,7 +43,7 @@ class OpenaiImages : public ImageProtocol {
   }
 
  private:
-  bool is_gpt() const { return model_.id.find("gpt-image") != std::string::npos; }
+  bool is_gpt() const { return model_.id.contains("gpt-image"); }
 
   Json fields_of(const Drawing& drawing) const {
     Json fields{{"model", model_.id},

@@ -11,6 +11,9 @@
 #include "remote/environment.h"
 
 namespace blindspot {
+
+enum class Outcome { done, busy, broken, refused };
+
 namespace {
 
 using Seconds = std::chrono::duration<double>;
@@ -22,8 +25,6 @@ constexpr int kBusyRetries = 9;
 constexpr int kBrokenRetries = 3;
 constexpr double kSecondsToConnect = 10, kSecondsToGet = 60;
 constexpr curl_off_t kMaxReplyBytes = 256 << 20;
-
-enum class Outcome { done, busy, broken, refused };
 
 std::chrono::milliseconds milliseconds(double seconds) {
   return std::chrono::ceil<std::chrono::milliseconds>(Seconds(seconds));

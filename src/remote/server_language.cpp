@@ -14,7 +14,7 @@ namespace blindspot {
 namespace {
 
 /// Raise it when the same arguments come to be sent differently.
-constexpr int kVersion = 1;
+constexpr int kLanguageVersion = 1;
 constexpr int kUsualParallel = 4;
 constexpr int kMaxImageSide = 1280;
 constexpr int kAttempts = 4;
@@ -66,8 +66,8 @@ class ServerRephraser : public Rephraser {
   }
 
   std::string fingerprint() const override {
-    return digest(pretty({kVersion, chat_.model(), chat_.server().address().tokens, options_.instruction,
-                          options_.conditions, options_.classes}));
+    return digest(pretty({kLanguageVersion, chat_.model(), chat_.server().address().tokens,
+                          options_.instruction, options_.conditions, options_.classes}));
   }
 
   Rewrites rewrite(std::span<const RewriteRequest> requests, const AdapterFolder& adapter,

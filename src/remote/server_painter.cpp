@@ -9,7 +9,7 @@ namespace blindspot {
 namespace {
 
 /// Raise it when the same request comes to be sent differently.
-constexpr int kVersion = 1;
+constexpr int kPainterVersion = 1;
 /// Enough for a seed to show.
 constexpr int kTrialSteps = 2;
 
@@ -64,7 +64,7 @@ class ServerPainter : public Painter {
 
   std::string name() const override { return protocol_->name(); }
   std::string fingerprint() const override {
-    return digest(pretty({kVersion, name(), options_.steps, options_.guidance}));
+    return digest(pretty({kPainterVersion, name(), options_.steps, options_.guidance}));
   }
 
   void paint(std::span<const PaintRequest> requests, const Sink& sink, Progress& progress) override {

@@ -1,5 +1,6 @@
 #include "render/canvas.h"
 
+#include <opencv2/geometry.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "render/collage.h"
@@ -134,8 +135,7 @@ TEST(ScenePrompts, KeepEachClassToItsOwnPlaces) {
   const ScenePrompts prompts({}, classes, find_domain(classes, {}));
   Random random(1);
   std::array<int, 2> downtown{};
-  for (int i = 0; i < 200; ++i)
-    downtown[i % 2] += prompts.draw(i % 2, random).prompt.find("downtown") != std::string::npos;
+  for (int i = 0; i < 200; ++i) downtown[i % 2] += prompts.draw(i % 2, random).prompt.contains("downtown");
   EXPECT_GT(downtown[0], 10);
   EXPECT_EQ(downtown[1], 0);
 }

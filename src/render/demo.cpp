@@ -228,7 +228,9 @@ void draw_sample(const fs::path& split, const std::string& stem, std::string_vie
 
   cv::resize(canvas, canvas, {}, 0.5, 0.5, cv::INTER_AREA);
   cv::Mat grain(canvas.size(), CV_16SC3);
-  cv::RNG(random.bits()).fill(grain, cv::RNG::NORMAL, 0, condition == "night" ? 4 : 2);
+  // Given plain numbers, OpenCV 5.0 fills several channels of integers wrongly.
+  cv::RNG(random.bits())
+      .fill(grain, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(condition == "night" ? 4 : 2));
   cv::add(canvas, grain, canvas, cv::noArray(), CV_8U);
   write_image(split / "images" / (stem + ".jpg"), canvas);
   write_file(split / "labels" / (stem + ".txt"), labels);

@@ -1,5 +1,6 @@
 #include "render/matte.h"
 
+#include <opencv2/geometry.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "render/light.h"

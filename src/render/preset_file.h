@@ -15,7 +15,7 @@ inline void expect_keys(const YAML::Node& node, std::initializer_list<std::strin
   if (!node.IsMap()) throw Error("expected keys such as `{}`", *known.begin());
   for (const auto& entry : node) {
     const auto key = entry.first.as<std::string>();
-    if (std::ranges::find(known, key) == known.end()) throw Error("unknown key `{}`", key);
+    if (!std::ranges::contains(known, key)) throw Error("unknown key `{}`", key);
   }
 }
 

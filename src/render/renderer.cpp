@@ -16,7 +16,7 @@ namespace {
 using enum Condition;
 
 /// Raise it with any change to what is drawn.
-constexpr int kVersion = 3;
+constexpr int kVersion = 4;
 
 /// A scene with what its words left open filled in, and what is forbidden taken out.
 struct Recipe {
@@ -32,7 +32,7 @@ struct Recipe {
 Recipe make_recipe(Scene scene, const std::set<Condition>& forbidden, Random& random) {
   constexpr std::array<Range, 4> kAmounts{{{0.1, 1}, {0.1, 0.35}, {0.35, 0.65}, {0.65, 1}}};  // By Strength.
   Recipe recipe{.barred = std::move(scene.excluded)};
-  recipe.barred.insert(forbidden.begin(), forbidden.end());
+  recipe.barred.insert_range(forbidden);
   if (!forbidden.contains(crowded)) recipe.additions = std::move(scene.additions);
   for (const auto& [condition, strength] : scene.conditions) {
     if (recipe.allows(condition))

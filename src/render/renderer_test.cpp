@@ -1,5 +1,6 @@
 #include "render/renderer.h"
 
+#include <opencv2/geometry.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "core/parallel.h"
@@ -108,9 +109,14 @@ TEST_F(Rendering, DonorsAreWholeTrainingObjectsAndAreNamed) {
 
 TEST_F(Rendering, ASceneShrinksToTakeAnotherLargeObject) {
   for (Sample& sample : train_) sample.objects = {{.box = {20, 15, 130, 100}}};
-  for (int seed = 0; seed < 8; ++seed) {
-    EXPECT_EQ(renderer().generate(source(seed), "another thing", seed).picture.objects.size(), 2) << seed;
-  }
+  const Renderer shrinking = renderer(), fixed = renderer("thing", {.forbidden = {Condition::far}});
+  const auto successes = [&](const Renderer& with) {
+    return std::ranges::count_if(std::views::iota(0, 100), [&](int seed) {
+      return with.generate(source(seed % 8), "another thing", seed).picture.objects.size() == 2;
+    });
+  };
+  EXPECT_GE(successes(shrinking), 90);
+  EXPECT_EQ(successes(fixed), 0);
 }
 
 TEST_F(Rendering, EachConditionActsUnlessForbiddenOrNegated) {

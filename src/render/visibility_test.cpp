@@ -40,7 +40,7 @@ TEST(VisibilityGate, IgnoresOneLostObjectOfFive) {
 TEST(VisibilityGate, RejectsWhatNoiseHasDrowned) {
   Generated made = squares();
   cv::Mat noise(made.plain.size(), CV_8UC3);
-  cv::RNG(1).fill(noise, cv::RNG::NORMAL, 100, 30);
+  cv::RNG(1).fill(noise, cv::RNG::NORMAL, cv::Scalar::all(100), cv::Scalar::all(30));
   made.picture.pixels = made.plain * 0.03 + noise;
   const Judgement judgement = VisibilityGate().judge(made);
   EXPECT_FALSE(judgement.accepted);

@@ -39,7 +39,7 @@ Words split_words(std::string_view text) {
       words.back() += static_cast<char>(std::tolower(c));
     } else if (c == ',') {
       words.emplace_back(",");
-    } else if (std::string_view(".;!?\n").find(c) != std::string_view::npos) {
+    } else if (std::string_view(".;!?\n").contains(c)) {
       words.emplace_back(".");
     }
     previous = c;

@@ -6,12 +6,12 @@
 namespace blindspot {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kAblationFormat = 1;
 
 using Row = std::vector<std::string>;
 
 Row joined(Row row, const auto& more) {
-  row.insert(row.end(), more.begin(), more.end());
+  row.append_range(more);
   return row;
 }
 
@@ -122,7 +122,7 @@ std::string confusion_csv(const Ablation& ablation) {
 }
 
 void to_json(Json& json, const Ablation& ablation) {
-  json = {{"format", kFormat},
+  json = {{"format", kAblationFormat},
           {"split", ablation.split},
           {"steps", ablation.steps},
           {"classes", ablation.classes}};

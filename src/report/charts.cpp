@@ -8,7 +8,7 @@ namespace {
 constexpr std::array<const char*, kErrorNames.size()> kErrorWords{
     "Wrong class", "Loose box", "Wrong class and loose box", "Found twice", "Nothing there", "Missed"};
 
-std::string percent(double share) {
+std::string whole_percent(double share) {
   return fmt::format("{:.0f}%", 100 * share);
 }
 
@@ -18,9 +18,9 @@ std::vector<int> confusion_labels(const Mistakes& mistakes, const std::map<int, 
   std::map<int, std::size_t> seen = totals;
   for (const auto& [labels, count] : mistakes.confusion) seen.try_emplace(labels.first);
   seen.erase(kBackground);
-  std::vector labels(std::views::keys(seen).begin(), std::views::keys(seen).end());
+  auto labels = seen | std::views::keys | std::ranges::to<std::vector>();
   std::ranges::stable_sort(labels, std::greater(), [&](int label) { return seen[label]; });
-  labels.resize(std::min(labels.size(), kMostClasses));
+  if (labels.size() > kMostClasses) labels.resize(kMostClasses);
   std::ranges::sort(labels);
   labels.push_back(kBackground);
   return labels;
@@ -43,7 +43,7 @@ Block weakness_chart(const std::string& title, std::span<const Weakness> weaknes
     marks.push_back({.to = weakness.at_stake.value, .tone = weakness.significant ? "" : "unclear"});
   }
   if (!shares.empty()) table.front().emplace_back("budget");
-  for (std::size_t i = 0; i < shares.size(); ++i) table[i + 1].push_back(percent(shares[i]));
+  for (std::size_t i = 0; i < shares.size(); ++i) table[i + 1].push_back(whole_percent(shares[i]));
   std::string note =
       "The bar is the AP at stake: the slice’s share of all objects, times how far it falls short of the "
       "rest. "
@@ -161,7 +161,7 @@ Block confusion_chart(const std::string& title, const Mistakes& mistakes,
     for (const int truth : labels) {
       const auto found = mistakes.confusion.find({predicted, truth});
       const std::size_t count = found == mistakes.confusion.end() ? 0 : found->second;
-      row.push_back({{"count", count}, {"share", percent(count ? 1.0 * count / totals[truth] : 0)}});
+      row.push_back({{"count", count}, {"share", whole_percent(count ? 1.0 * count / totals[truth] : 0)}});
     }
   }
   return block;

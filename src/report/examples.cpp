@@ -48,7 +48,7 @@ std::vector<const Slip*> slips_to_show(std::span<const Slip> slips) {
     Random(0).shuffle(members);
     for (std::size_t i = 0; i < std::min(members.size(), kSlipsShown); ++i) by_turn.emplace(i, members[i]);
   }
-  std::vector shown(std::views::values(by_turn).begin(), std::views::values(by_turn).end());
+  auto shown = by_turn | std::views::values | std::ranges::to<std::vector>();
   shown.resize(std::min(shown.size(), kSlipsShown));
   return shown;
 }

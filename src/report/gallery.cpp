@@ -72,7 +72,7 @@ std::vector<const Candidate*> gallery_order(std::span<const Candidate> candidate
       by_turn.emplace(std::pair(key.first == Verdict::kept ? i : 3 * i + 2, -std::ssize(members)),
                       members[i]);
   }
-  return {std::views::values(by_turn).begin(), std::views::values(by_turn).end()};
+  return {std::from_range, std::views::values(by_turn)};
 }
 
 Block gallery(const std::string& note, std::span<const Candidate> candidates,

@@ -75,7 +75,7 @@ TEST_F(Report, AHundredThousandCandidatesFitAndTheOneRejectShows) {
   candidates.back().verdict = Verdict::rejected;
   const std::string html = page(candidates);
   EXPECT_LT(html.size(), 20'000'000);
-  EXPECT_TRUE(html.find(">rejected</span> ") != std::string::npos);
+  EXPECT_TRUE(html.contains(">rejected</span> "));
 }
 
 TEST_F(Report, CandidatesWithoutPixelsAreLeftOut) {
@@ -98,7 +98,7 @@ TEST_F(Report, ItsPartsShowEveryCandidateOnce) {
   const std::string second = read_file(folder / "second.html");
   for (const Candidate& candidate : candidates) {
     const std::string shown = "</span> " + candidate.prompt;
-    EXPECT_NE(first.find(shown) == std::string::npos, second.find(shown) == std::string::npos) << shown;
+    EXPECT_NE(!first.contains(shown), !second.contains(shown)) << shown;
   }
   EXPECT_THAT([&] { StoredReport(folder / "work"); }, FailsNaming("no finished run"));
 }

@@ -13,7 +13,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Page, subject, tone, headline, lead, highligh
 
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kReportFormat = 1;
 constexpr std::string_view kFolder = "work/report";
 
 /// Part 0 is the page itself.
@@ -90,7 +90,7 @@ void store_report(const fs::path& run, const Page& page, std::span<const Candida
     save(file_of(run, part + 1), records);
   }
   save(file_of(run, 0),
-       {{"format", kFormat}, {"page", page}, {"classes", classes}, {"candidates", order.size()}});
+       {{"format", kReportFormat}, {"page", page}, {"classes", classes}, {"candidates", order.size()}});
 }
 
 StoredReport::StoredReport(const fs::path& run) : run_(run) {
@@ -98,7 +98,7 @@ StoredReport::StoredReport(const fs::path& run) : run_(run) {
   if (!fs::exists(file_of(run, 0)))
     throw Error("{} holds no finished run of grow, demo or outpaint", run.string());
   record_ = load(file_of(run, 0));
-  require_known_format("the report in " + run.string(), record_["format"], kFormat);
+  require_known_format("the report in " + run.string(), record_["format"], kReportFormat);
 }
 
 std::size_t StoredReport::part_count() const {

@@ -5,7 +5,7 @@
 namespace blindspot {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kSummaryFormat = 1;
 
 Json describe(const SplitCount& split) {
   return {{"images", split.images}, {"boxes", split.objects}};
@@ -50,7 +50,7 @@ const Arm* Summary::arm(std::string_view name) const {
 
 void to_json(Json& json, const Summary& summary) {
   json = summary.extra;
-  json.update({{"format", kFormat},
+  json.update({{"format", kSummaryFormat},
                {"split", "test"},
                {"verdict", verdict(summary).text()},
                {"effect", to_string(effect_of(summary.gain.overall))},

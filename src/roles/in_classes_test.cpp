@@ -5,20 +5,20 @@
 namespace blindspot {
 namespace {
 
-constexpr Box kLeft{0, 0, 10, 10}, kRight{50, 0, 10, 10};
+constexpr Box kFirst{0, 0, 10, 10}, kSecond{50, 0, 10, 10};
 
 struct KiteAndCar : Detector {
   const std::vector<std::string>& classes() const override { return names; }
   int input_size() const override { return 64; }
   Predictions detect(std::span<const Picture>, double) override {
-    return {{{0, kLeft, 1}, {1, kRight, 0.75}}};
+    return {{{0, kFirst, 1}, {1, kSecond, 0.75}}};
   }
   std::vector<double> losses(std::span<const Picture>) override { return {7}; }
   std::vector<std::string> names{"kite", "car"};
 };
 
 TEST(InClasses, MatchesByNameAndIsBlindToTheRest) {
-  const Picture picture{.objects = {{2, kRight}}};
+  const Picture picture{.objects = {{2, kSecond}}};
   const auto detector = in_classes(std::make_unique<KiteAndCar>(), {"Bus", "Van", "Car"});
   EXPECT_THAT(detector->detect({&picture, 1}, 0)[0],
               testing::ElementsAre(testing::Field(&Detection::label, 2)));

@@ -12,7 +12,7 @@ std::map<fs::path, fs::path> files_of_model(const fs::path& model, const fs::pat
   }
   // Any program may have a config.json.
   if (const fs::path config = hub_file(model, kHubConfig);
-      fs::is_regular_file(config) && read_file(config).find("\"id2label\"") != std::string::npos) {
+      fs::is_regular_file(config) && read_file(config).contains("\"id2label\"")) {
     for (const std::string_view name : {kHubConfig, kHubProcessor})
       files[copy.parent_path() / name] = hub_file(model, name);
   }

@@ -6,7 +6,7 @@
 namespace blindspot {
 
 ChatFormat::ChatFormat(const Tokenizer& tokenizer, std::string_view chat_template) : tokenizer_(tokenizer) {
-  const auto has = [&](std::string_view mark) { return chat_template.find(mark) != std::string_view::npos; };
+  const auto has = [&](std::string_view mark) { return chat_template.contains(mark); };
   llama_ = has("<|start_header_id|>");
   if (!llama_ && !has("<|im_start|>")) {
     throw Error(

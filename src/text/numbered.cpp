@@ -12,7 +12,7 @@ std::vector<std::string> numbered_items(std::string_view answer, int count) {
     if (number > count || !line.starts_with(mark)) continue;
     ++number;
     const std::string_view item = trimmed(line.substr(mark.size()));
-    if (!item.empty() && std::ranges::find(items, item) == items.end()) items.emplace_back(item);
+    if (!item.empty() && !std::ranges::contains(items, item)) items.emplace_back(item);
   }
   return items;
 }

@@ -19,7 +19,7 @@ std::string with_unicode_spaces(const std::string& expression) {
   return result;
 }
 
-PCRE2_SPTR bytes(std::string_view text) {
+PCRE2_SPTR code_units(std::string_view text) {
   return reinterpret_cast<PCRE2_SPTR>(text.data());
 }
 
@@ -29,8 +29,8 @@ Pattern::Pattern(const std::string& expression) {
   const std::string source = with_unicode_spaces(expression);
   int error = 0;
   PCRE2_SIZE offset = 0;
-  code_.reset(pcre2_compile(bytes(source), source.size(), PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C,
-                            &error, &offset, nullptr),
+  code_.reset(pcre2_compile(code_units(source), source.size(),
+                            PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C, &error, &offset, nullptr),
               pcre2_code_free);
   if (!code_) throw Error("{} is not a regular expression", expression);
   pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
@@ -43,7 +43,7 @@ std::vector<std::string_view> Pattern::matches(std::string_view text) const {
   const PCRE2_SIZE* found = pcre2_get_ovector_pointer(match.get());
   std::size_t at = 0;
   while (at < text.size()) {
-    const int status = pcre2_match(code_.get(), bytes(text), text.size(), at,
+    const int status = pcre2_match(code_.get(), code_units(text), text.size(), at,
                                    PCRE2_NO_UTF_CHECK | PCRE2_NOTEMPTY, match.get(), nullptr);
     if (status == PCRE2_ERROR_NOMATCH) break;
     if (status < 0) throw Error("the tokenizer cannot split this text (PCRE2 error {})", status);

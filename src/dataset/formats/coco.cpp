@@ -68,7 +68,7 @@ Draft read_coco(const Tree& tree, const std::vector<fs::path>& json_files, const
   Draft draft{.format = Format::coco};
   const auto split_of = [&](const fs::path& file) { return split_in(below(tree.root, file)); };
   // A file with no split in its name, beside files that have one, is what they were cut from.
-  const bool has_train = std::ranges::count(json_files, "train", split_of) > 0;
+  const bool has_train = std::ranges::contains(json_files, "train", split_of);
   for (const std::string_view split : {"train", "", "val", "test"}) {
     for (const fs::path& file : json_files) {
       if (split_of(file) != split) continue;

@@ -23,7 +23,7 @@ bool mentions(const fs::path& file, std::initializer_list<std::string_view> word
   head.resize(std::ifstream(file).read(head.data(), head.size()).gcount());
   std::erase(head, '\0');  // So that a UTF-16 file is recognised, and then read or refused by name.
   head = lower(head);
-  return std::ranges::any_of(words, [&](auto word) { return head.find(word) != std::string::npos; });
+  return std::ranges::any_of(words, [&](auto word) { return head.contains(word); });
 }
 
 bool is_yaml(const fs::path& file) {

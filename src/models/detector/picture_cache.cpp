@@ -28,7 +28,7 @@ void PictureCache::hold(std::span<const Sample* const> samples) {
   std::unique_lock lock(mutex_);
   if (bytes_ + samples.size() * size_ * size_ * 3 > kMaxBytes) {
     std::erase_if(pictures_, [&](const auto& entry) {
-      const bool wanted = std::ranges::count(samples, fs::path(entry.first), &Sample::image) > 0;
+      const bool wanted = std::ranges::contains(samples, fs::path(entry.first), &Sample::image);
       if (!wanted) bytes_ -= bytes_of(entry.second);
       return !wanted;
     });

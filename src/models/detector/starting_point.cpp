@@ -14,7 +14,7 @@ const std::map<std::string, std::string> kBackbones{{"resnet18", "timm/resnet18.
 
 nn::Weights pretrained_backbone(const std::string& model, bool deep, Progress& progress) {
   const std::string source = kBackbones.contains(model) ? kBackbones.at(model) : model;
-  if (!fs::is_directory(source) && source.find('/') == std::string::npos) {
+  if (!fs::is_directory(source) && !source.contains('/')) {
     throw UsageError(
         "--model {}: expected resnet18, resnet34, resnet50, a YOLO shape such as yolo11n, or a ResNet's "
         "Hugging Face id or folder",

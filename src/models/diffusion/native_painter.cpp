@@ -16,7 +16,7 @@ namespace {
 using nn::Tensor;
 
 /// Changes when the same model and request would give another picture.
-constexpr int kVersion = 1;
+constexpr int kPainterVersion = 1;
 /// The requests whose prompts are encoded in one go. FLUX.2-klein's take 2 GB.
 constexpr std::size_t kRequestsInTurn = 256;
 
@@ -64,7 +64,7 @@ NativePainter::NativePainter(const PainterOptions& options, torch::Device device
       steps_(options.steps.value_or(habits_.steps)),
       guidance_(options.guidance.value_or(habits_.guidance)),
       batch_(options.batch) {
-  std::string others = fmt::format("{} {} {} ", kVersion, steps_, guidance_);
+  std::string others = fmt::format("{} {} {} ", kPainterVersion, steps_, guidance_);
   for (const fs::path& adapter : options.adapters) {
     const fs::path& file = checkpoint_.adapters.emplace_back(find_adapter(adapter));
     if (const auto settings = adapter_settings(file)) others += sample_digest(*settings);

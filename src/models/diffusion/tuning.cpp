@@ -16,8 +16,8 @@ using Clock = std::chrono::steady_clock;
 /// A digest of all that the result depends on.
 std::string key_of(const PainterTuning& job, const std::string& model) {
   std::string parts =
-      fmt::format("{} {} {} {} {} {} {} {} {} {} {}", model, fmt::underlying(job.method), job.rank,
-                  job.factor, fmt::underlying(job.optimiser), job.learning_rate.value_or(0), job.steps,
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {}", model, std::to_underlying(job.method), job.rank,
+                  job.factor, std::to_underlying(job.optimiser), job.learning_rate.value_or(0), job.steps,
                   job.batch, job.side.value_or(0), job.caption_dropout, job.seed);
   for (const CaptionedImage& image : job.images) parts += image.digest + digest(image.caption);
   return digest(parts);

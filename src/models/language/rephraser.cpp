@@ -12,7 +12,7 @@ namespace blindspot {
 namespace {
 
 /// Raise it when the same model and seed come to give other words.
-constexpr int kVersion = 2;
+constexpr int kRephraserVersion = 2;
 constexpr std::size_t kMaxTextTokens = 1024;
 constexpr std::size_t kMaxFreeTokens = 128;
 constexpr std::size_t kDraftsInBatch = 160;
@@ -36,8 +36,8 @@ NativeRephraser::NativeRephraser(RephraserOptions options, torch::Device device,
       model_(load_decoder(options_.model, device, progress)) {}
 
 std::string NativeRephraser::fingerprint() const {
-  return digest(
-      pretty({kVersion, model_.hash, prompt("", ""), options_.conditions, options_.classes, options_.free}));
+  return digest(pretty({kRephraserVersion, model_.hash, prompt("", ""), options_.conditions, options_.classes,
+                        options_.free}));
 }
 
 Tokens NativeRephraser::prompt(const std::string& instruction, const std::string& message) const {

@@ -54,9 +54,7 @@ std::vector<RewriteRequest> requests(int count, const std::string& condition, in
 
 double share_with(const Rewrites& rewrites, const std::string& word) {
   const auto all = rewrites.prompts | std::views::join;
-  return 1.0 *
-         std::ranges::count_if(
-             all, [&](const std::string& text) { return text.find(word) != std::string::npos; }) /
+  return 1.0 * std::ranges::count_if(all, [&](const std::string& text) { return text.contains(word); }) /
          std::ranges::distance(all);
 }
 

@@ -87,9 +87,9 @@ Wording::Wording(const RephraserOptions& options, const Tokenizer& tokenizer) : 
                                                     " at the bottom", " in the centre"}),
                                        1),
                              {{.text = "."}}};
+  const Slot unchanged = {{.text = "the same scene"}, {.text = "this view"}};
   const auto add_grammar = [&](std::optional<Condition> main, const std::set<Condition>& openings) {
-    slots[0] = openings.empty() ? Slot{{.text = "the same scene"}, {.text = "this view"}}
-                                : condition_phrases(openings, "");
+    slots[0] = openings.empty() ? unchanged : condition_phrases(openings, "");
     for (Phrase& opening : slots[0]) opening.text[0] = static_cast<char>(std::toupper(opening.text[0]));
     grammars_.try_emplace(main, slots, tokenizer);
   };

@@ -12,7 +12,7 @@
 namespace blindspot::onnx {
 namespace {
 
-constexpr int kMaxSide = 8192, kMaxClasses = 100'000;
+constexpr int kMaxInputSide = 8192, kMaxClasses = 100'000;
 constexpr std::uintmax_t kMaxCardBytes = 4 << 20;
 
 bool has_port(const std::vector<Port>& ports, std::string_view name) {
@@ -33,7 +33,7 @@ Layout layout_of(const Session& session) {
   if (std::ranges::any_of(outputs, is_integer) || has_port(outputs, "scores")) return Layout::lists;
   if (has_port(outputs, "logits") || has_port(outputs, "labels")) return Layout::queries;
   if (stated(session, "head") == "RTDETRDecoder") return Layout::centred;
-  const bool suppresses = stated(session, "args").find("'nms': True") != std::string::npos;
+  const bool suppresses = stated(session, "args").contains("'nms': True");
   return suppresses || stated(session, "end2end") == "True" ? Layout::rows : Layout::anchors;
 }
 
@@ -174,8 +174,8 @@ Card read_card(const Session& session) {
   if (card.fixed && card.resize == Resize::none) card.resize = Resize::stretch;
 
   if (std::min({card.size.width, card.size.height, card.stride}) < 1 ||
-      std::max({card.size.width, card.size.height, card.stride}) > kMaxSide)
-    throw Error("{}: imgsz and stride must be from 1 to {}", session.file.string(), kMaxSide);
+      std::max({card.size.width, card.size.height, card.stride}) > kMaxInputSide)
+    throw Error("{}: imgsz and stride must be from 1 to {}", session.file.string(), kMaxInputSide);
   if (!(std::ranges::min(card.deviation) > 0)) throw Error("{}: std must be over 0", session.file.string());
   if (!card.names.empty() && (card.names.begin()->first < 0 || card.names.rbegin()->first >= kMaxClasses))
     throw Error("{}: classes must be numbered from 0 to {}", session.file.string(), kMaxClasses - 1);

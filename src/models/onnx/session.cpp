@@ -30,7 +30,7 @@ Ort::SessionOptions options_for(torch::Device device) {
   options.SetIntraOpNumThreads(at::get_num_threads());
   // Between runs, the cores are needed for decoding images.
   options.AddConfigEntry("session.force_spinning_stop", "1");
-  if (device.is_cuda() && std::ranges::count(Ort::GetAvailableProviders(), "CUDAExecutionProvider") > 0) {
+  if (device.is_cuda() && std::ranges::contains(Ort::GetAvailableProviders(), "CUDAExecutionProvider")) {
     OrtCUDAProviderOptions cuda;
     cuda.device_id = std::max<int>(device.index(), 0);
     options.AppendExecutionProvider_CUDA(cuda);

@@ -78,7 +78,7 @@ Value swapped(Graph& graph, const Value& value, std::size_t rank, std::size_t on
 Results regrouped(const Step& s, std::int64_t first, std::int64_t last, const Integers& lengths) {
   Graph& g = s.graph;
   Integers shape(first, 0);  // 0 keeps a length.
-  shape.insert(shape.end(), lengths.begin(), lengths.end());
+  shape.append_range(lengths);
   const Value after = g.node("Shape", {s.self()}, {{"start", last + 1}});
   return {g.node("Reshape", {s.self(), g.node("Concat", {g.integers(shape), after}, {{"axis", 0}})})};
 }

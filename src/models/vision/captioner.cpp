@@ -26,7 +26,7 @@ struct Config {
   int patches_a_side() const { return vision.side / vision.patch; }
 };
 
-Config read_config(const Json& json) {
+Config read_captioner_config(const Json& json) {
   model_type(json, {"idefics3", "smolvlm"}, "a captioner");
   return {vit_config(nn::VitConfig::Family::siglip, json.at("vision_config")),
           decoder_config(json.at("text_config")), size_of(json, "scale_factor")};
@@ -46,7 +46,7 @@ nn::Layer image_encoder(const nn::Scope& scope, const Config& config) {
 }  // namespace
 
 NativeCaptioner::NativeCaptioner(const std::string& model, torch::Device device, Progress& progress) {
-  const Config config = from_json_file(model_file(model, "config.json", progress), read_config);
+  const Config config = from_json_file(model_file(model, "config.json", progress), read_captioner_config);
   const Processor processor = read_processor(model, progress);
   tokenizer_ = Tokenizer::read(model_file(model, "tokenizer.json", progress));
   end_of_turn_ = tokenizer_->special("<end_of_utterance>");

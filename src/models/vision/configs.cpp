@@ -26,7 +26,7 @@ nn::EncoderConfig encoder_config(const Json& json) {
 
 std::string model_type(const Json& json, const std::vector<std::string>& known, std::string_view role) {
   std::string type = json.value("model_type", "unknown");
-  if (std::ranges::count(known, type) == 0)
+  if (!std::ranges::contains(known, type))
     throw Error("the model is of type {}, but {} must be of type {}", type, role, fmt::join(known, " or "));
   return type;
 }

@@ -14,11 +14,11 @@ constexpr const char* kStoredPrompts = "prompts_features";
 constexpr double kQualiClipScale = 100;
 
 constexpr int kMinSide = 32;
-constexpr double kMaxSide = 2048;  ///< Bounds the memory of each thread.
+constexpr double kMaxRatedSide = 2048;  ///< Bounds the memory of each thread.
 
 /// At its own size, as far as the network can take that.
 nn::Tensor unscaled(const cv::Mat& image) {
-  const double scale = std::min(1.0, kMaxSide / std::max(image.cols, image.rows));
+  const double scale = std::min(1.0, kMaxRatedSide / std::max(image.cols, image.rows));
   const auto side = [&](int pixels) { return std::max(kMinSide, cvRound(pixels * scale)); };
   return resampled(image, {side(image.cols), side(image.rows)}, Filter::bicubic);
 }

@@ -59,7 +59,7 @@ Outputs DetectorNetwork::operator()(const Tensor& images) const {
 }
 
 bool is_per_class(const std::string& name) {
-  return name.find(".to_classes.") != std::string::npos;
+  return name.contains(".to_classes.");
 }
 
 }  // namespace blindspot::nn

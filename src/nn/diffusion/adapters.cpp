@@ -22,7 +22,7 @@ std::vector<Place> places(Weights& denoiser, std::uint64_t seed) {
   const Scope scope = Scope(denoiser, torch::kCPU).creating(seed);
   std::vector<Place> found;
   for (const auto& [name, tensor] : denoiser.tensors) {
-    const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+    const auto has = [&](const char* part) { return name.contains(part); };
     if (tensor.dim() == 2 && has("transformer_blocks.") && !has(".norm"))
       found.push_back(
           {scope / name.substr(0, name.rfind('.')), tensor.size(0), tensor.size(1), has(".attn")});

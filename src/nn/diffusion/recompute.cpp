@@ -34,7 +34,7 @@ struct Recomputation : torch::autograd::Node {
 Block recomputed(Block block) {
   return [block = std::move(block)](const std::vector<Tensor>& inputs) {
     if (!torch::GradMode::is_enabled()) return block(inputs);
-    const auto node = std::make_shared<Recomputation>();
+    const auto node = c10::make_intrusive<Recomputation>();
     node->block = block;
     node->set_next_edges(torch::autograd::collect_next_edges(inputs));
     for (const Tensor& input : inputs)

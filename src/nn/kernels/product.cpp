@@ -42,7 +42,7 @@ HWY_INLINE void tile(const Product& p, std::int64_t row, std::int64_t column) {
   const float* weights = p.panels + column * inner;
   const std::int64_t ahead = column + 2 * kLanes < p.columns ? 2 * kLanes * inner : 0;
   Vector left[kRows], right[kRows];
-  HWY_UNROLL(kRows)
+  HWY_UNROLL(16)
   for (int r = 0; r < kRows; ++r) {
     x[r] = p.x.values + (p.x.starts != nullptr ? p.x.starts[row + r] : (row + r) * inner);
     left[r] = hn::LoadU(Tag(), p.bias + column);
@@ -55,7 +55,7 @@ HWY_INLINE void tile(const Product& p, std::int64_t row, std::int64_t column) {
     for (std::int64_t k = start; k < start + run; ++k, weights += 2 * kLanes) {
       __builtin_prefetch(weights + ahead, /*for writing=*/0, /*into the second cache=*/2);
       const Vector first = hn::LoadU(Tag(), weights), second = hn::LoadU(Tag(), weights + kLanes);
-      HWY_UNROLL(kRows)
+      HWY_UNROLL(16)
       for (int r = 0; r < kRows; ++r) {
         const Vector factor = hn::Set(Tag(), x[r][k]);
         left[r] = hn::MulAdd(factor, first, left[r]);
@@ -63,7 +63,7 @@ HWY_INLINE void tile(const Product& p, std::int64_t row, std::int64_t column) {
       }
     }
   }
-  HWY_UNROLL(kRows)
+  HWY_UNROLL(16)
   for (int r = 0; r < kRows; ++r) {
     finish(p, left[r], row + r, column);
     finish(p, right[r], row + r, column + kLanes);

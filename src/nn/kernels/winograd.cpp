@@ -47,10 +47,10 @@ struct Output {
 /// to = K from, or Kᵀ from. Unrolled, so that the compiler drops the zeros.
 template <typename Block, bool kTransposed, int kFrom, int kTo>
 HWY_INLINE void multiply(const Vector (&from)[kFrom], Vector (&to)[kTo]) {
-#pragma unroll
+#pragma GCC unroll 8
   for (int i = 0; i < kTo; ++i) {
     bool started = false;
-#pragma unroll
+#pragma GCC unroll 8
     for (int j = 0; j < kFrom; ++j) {
       const float factor = kTransposed ? Block::kMatrix[j][i] : Block::kMatrix[i][j];
       if (factor == 0) continue;
@@ -71,18 +71,18 @@ HWY_INLINE void transform(float* const (&from)[kFrom][kFrom], float* const (&to)
     Vector half[kTo][kFrom];
     Vector line[kFrom];
     Vector result[kTo];
-#pragma unroll
+#pragma GCC unroll 8
     for (int x = 0; x < kFrom; ++x) {
-#pragma unroll
+#pragma GCC unroll 8
       for (int y = 0; y < kFrom; ++y) line[y] = hn::LoadU(Tag(), from[y][x] + c);
       multiply<Block, kTransposed>(line, result);
-#pragma unroll
+#pragma GCC unroll 8
       for (int y = 0; y < kTo; ++y) half[y][x] = result[y];
     }
-#pragma unroll
+#pragma GCC unroll 8
     for (int y = 0; y < kTo; ++y) {
       multiply<Block, kTransposed>(half[y], result);
-#pragma unroll
+#pragma GCC unroll 8
       for (int x = 0; x < kTo; ++x) {
         float* const cell = to[y][x] + c;
         hn::StoreU(kAdds ? hn::Add(result[x], hn::LoadU(Tag(), cell)) : result[x], Tag(), cell);

@@ -138,8 +138,8 @@ Logits Decoder::logits(const Tensor& states, std::span<const Tokens> allowed) co
     std::iota(logits.tokens.begin(), logits.tokens.end(), 0);
   } else {
     std::set<int> tokens;
-    for (const Tokens& row : allowed) tokens.insert(row.begin(), row.end());
-    logits.tokens.assign(tokens.begin(), tokens.end());
+    for (const Tokens& row : allowed) tokens.insert_range(row);
+    logits.tokens.assign_range(tokens);
     output = output_.index_select(0, index_tensor(logits.tokens, device()));
   }
   logits.values = torch::linear(normalise(states, final_norm_), output).to(torch::kFloat);

@@ -22,22 +22,23 @@ Tensor random_down(int rank, const Tensor& weight, Random& random) {
 }
 
 /// This rank's part of a step.
-struct Step {
+struct TuningStep {
   std::optional<ScoringBatch> batch;
   double share = 0;  ///< Of the step's pairs, or of its choices of a token.
   Tensor reference;  ///< DPO's log-probabilities before any tuning.
 };
 
 /// Does once all that no epoch changes.
-std::vector<Step> prepare(const Decoder& decoder, const Adapter& adapter, std::span<const Example> examples,
-                          const TuningPlan& plan, Progress& progress) {
+std::vector<TuningStep> prepare(const Decoder& decoder, const Adapter& adapter,
+                                std::span<const Example> examples, const TuningPlan& plan,
+                                Progress& progress) {
   const torch::NoGradGuard no_gradients;
   const std::size_t count = (examples.size() + plan.batch - 1) / plan.batch;
-  std::vector<Step> steps;
+  std::vector<TuningStep> steps;
   for (std::size_t left = count; left > 0; --left) {
     const std::size_t size = examples.size() / left;
     const Portion part = team().part_of(size);
-    Step& step = steps.emplace_back();
+    TuningStep& step = steps.emplace_back();
     if (part.count > 0) {
       step.batch.emplace(decoder, examples.subspan(part.first, part.count), adapter.first_layer());
       if (plan.dpo_beta) step.reference = step.batch->log_probabilities(adapter);
@@ -50,7 +51,7 @@ std::vector<Step> prepare(const Decoder& decoder, const Adapter& adapter, std::s
   return steps;
 }
 
-Tensor loss_of(const Step& step, const Adapter& adapter, const TuningPlan& plan) {
+Tensor loss_of(const TuningStep& step, const Adapter& adapter, const TuningPlan& plan) {
   if (step.share == 0) return torch::zeros({});
   const Tensor policy = step.batch->log_probabilities(adapter);
   return step.share * (plan.dpo_beta ? dpo_loss(policy, step.reference, *plan.dpo_beta)
@@ -82,7 +83,7 @@ std::vector<std::vector<double>> tune_adapter(const Decoder& decoder, Adapter& a
                                               Progress& progress) {
   Random random(plan.seed);
   random.shuffle(examples);
-  const std::vector<Step> steps = prepare(decoder, adapter, examples, plan, progress);
+  const std::vector<TuningStep> steps = prepare(decoder, adapter, examples, plan, progress);
 
   const std::vector<Tensor> parameters = adapter.trainable();
   AdamW optimiser({{.parameters = parameters}});

@@ -22,7 +22,7 @@ Layer unit(const Scope& scope, int number, const ConvShape& shape) {
   return without_residual(numbered(scope, number, shape));
 }
 
-Layer bottleneck(const Scope& scope, std::int64_t in, std::int64_t narrow, bool halves) {
+Layer clip_bottleneck(const Scope& scope, std::int64_t in, std::int64_t narrow, bool halves) {
   const std::int64_t out = kExpansion * narrow;
   const Layer pool = halves ? halved : chain({});
   const Layer branch = chain({unit(scope, 1, {in, narrow}), unit(scope, 2, {narrow, narrow, 3}), pool});
@@ -58,9 +58,9 @@ Layer clip_resnet(const Scope& scope, const ClipResNetConfig& config) {
   for (int stage = 0; stage < std::ssize(config.depths); ++stage) {
     const std::int64_t narrow = config.width << stage;
     for (int block = 0; block < config.depths[stage]; ++block) {
-      layers.push_back(bottleneck(scope / fmt::format("layer{}", stage + 1) / block,
-                                  std::exchange(channels, kExpansion * narrow), narrow,
-                                  stage > 0 && block == 0));
+      layers.push_back(clip_bottleneck(scope / fmt::format("layer{}", stage + 1) / block,
+                                       std::exchange(channels, kExpansion * narrow), narrow,
+                                       stage > 0 && block == 0));
     }
   }
   layers.push_back(attention_pool(scope / "attnpool", channels, config.embedding));

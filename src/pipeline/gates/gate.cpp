@@ -8,7 +8,7 @@
 namespace blindspot {
 namespace {
 
-constexpr std::size_t kBatch = 16;
+constexpr std::size_t kGateBatch = 16;
 
 /// With all its images in `train`.
 Dataset read_any(const fs::path& data, Progress& progress) {
@@ -34,7 +34,7 @@ GateSummary gate(const fs::path& data, const std::optional<fs::path>& real_data,
   if (!dataset.classes.empty()) {
     standard.usual_gates.insert(standard.usual_gates.end(), {"damage", "objects"});
   } else if (!options.expect &&
-             (!options.classes.empty() || std::ranges::count(options.gates, "objects") > 0)) {
+             (!options.classes.empty() || std::ranges::contains(options.gates, "objects"))) {
     throw UsageError("{} has no labels, so say with --expect how many objects each image should show",
                      data.string());
   }
@@ -46,8 +46,8 @@ GateSummary gate(const fs::path& data, const std::optional<fs::path>& real_data,
   Inspector inspector(options, standard, models, progress);
 
   GateSummary summary{.skipped = inspector.skipped()};
-  for (std::size_t first = 0; first < samples.size(); first += kBatch) {
-    std::vector<Exhibit> exhibits(std::min(kBatch, samples.size() - first));
+  for (std::size_t first = 0; first < samples.size(); first += kGateBatch) {
+    std::vector<Exhibit> exhibits(std::min(kGateBatch, samples.size() - first));
     parallel_for(exhibits.size(), [&](std::size_t i) {
       exhibits[i].picture = {read_image(samples[first + i].image), samples[first + i].objects};
     });

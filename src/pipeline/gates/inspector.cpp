@@ -11,7 +11,7 @@ namespace blindspot {
 namespace {
 
 /// Raise it with any change to a verdict.
-constexpr int kVersion = 1;
+constexpr int kGatesVersion = 1;
 constexpr int kLeastObjectSide = 64;
 constexpr std::size_t kMostReal = 48;
 constexpr std::size_t kMostRealToDetect = 16;
@@ -28,7 +28,7 @@ bool is_hard(const Exhibit& exhibit) {
 
 /// A gate is also asked for by its limit, its weights, or a number of objects to expect.
 bool is_asked_for(const std::string& gate, const GateOptions& options) {
-  return std::ranges::count(options.gates, gate) > 0 || (gate == "objects" && options.expect) ||
+  return std::ranges::contains(options.gates, gate) || (gate == "objects" && options.expect) ||
          (gate == "brisque" && (options.max_brisque || options.brisque)) ||
          (gate == "distance" && options.max_distance) ||
          (gate == "clip-iqa" && (options.min_clip_iqa || !options.clip_iqa.empty())) ||
@@ -74,7 +74,7 @@ Inspector::Inspector(const GateOptions& options, const Standard& standard, Model
 
   for (const std::string gate : kGateNames) {
     const bool asked = is_asked_for(gate, options);
-    if (!asked && (!options.gates.empty() || std::ranges::count(standard.usual_gates, gate) == 0)) continue;
+    if (!asked && (!options.gates.empty() || !std::ranges::contains(standard.usual_gates, gate))) continue;
     try {
       if (gate == "objects") {
         open_objects(standard, real, models, progress);
@@ -131,7 +131,7 @@ void Inspector::judge(std::span<Exhibit> exhibits) {
 }
 
 std::string Inspector::fingerprint() const {
-  Json parts{kVersion,          objects_ ? objects_->fingerprint() : "",
+  Json parts{kGatesVersion,     objects_ ? objects_->fingerprint() : "",
              options_.brisque,  options_.embedder,
              options_.clip_iqa, options_.qualiclip};
   for (const auto& [gate, measures] : measures_) {

@@ -40,7 +40,7 @@ void reject(Judgement& judgement, std::string reason) {
 }  // namespace
 
 void add_lookalikes(std::set<int>& labels, const std::vector<std::string>& detector_classes) {
-  const auto alike = [&](int label) { return std::ranges::count(kLookalikes, detector_classes[label]) > 0; };
+  const auto alike = [&](int label) { return std::ranges::contains(kLookalikes, detector_classes[label]); };
   if (std::ranges::none_of(labels, alike)) return;
   for (int label = 0; label < std::ssize(detector_classes); ++label) {
     if (alike(label)) labels.insert(label);

@@ -18,7 +18,7 @@ class ScoreColumns {
     for (const auto& [name, value] : scores) names_.insert(name);
   }
   std::string heading(std::vector<std::string> cells) const {
-    cells.insert(cells.end(), names_.begin(), names_.end());
+    cells.append_range(names_);
     return csv_row(cells);
   }
   std::string row(std::vector<std::string> cells, const Scores& scores) const {

@@ -51,7 +51,7 @@ std::vector<const Sample*> play(Studio& studio, const Stock& stock, std::vector<
   for (Slot& slot : slots) {
     const std::optional<std::size_t> kept = slot.contest.decide();
     const std::vector<Candidate>& attempts = slot.contest.attempts();
-    yield.attempts.insert(yield.attempts.end(), attempts.begin(), attempts.end());
+    yield.attempts.append_range(attempts);
     if (!kept) {
       failed.push_back(slot.seed);
     } else if (slot.seed != nullptr) {
@@ -94,7 +94,7 @@ std::optional<std::size_t> Contest::decide() {
 
 Yield outpaint_seeds(Studio& studio, const Stock& stock, std::optional<std::size_t> count, std::uint64_t seed,
                      const OutpaintOptions& options, Progress& progress) {
-  if (options.keep == Keep::best && std::ranges::count(studio.inspector().gates(), "qualiclip") == 0)
+  if (options.keep == Keep::best && !std::ranges::contains(studio.inspector().gates(), "qualiclip"))
     throw UsageError("--keep best goes by QualiCLIP: add qualiclip to --gates");
   const std::vector<const Sample*> seeds = stock.seeds(derive_seed(seed, "turns"));
   Yield result{.seeds = seeds.size()};
@@ -113,7 +113,7 @@ Yield outpaint_seeds(Studio& studio, const Stock& stock, std::optional<std::size
         slots.push_back(slot_for(next));
     }
     const std::vector<const Sample*> lost = play(studio, stock, slots, result);
-    failed.insert(lost.begin(), lost.end());
+    failed.insert_range(lost);
     result.images += slots.size() - lost.size();
     progress.advance("Outpainting", result.images, wanted);
     if (lost.size() == kWave) break;

@@ -23,7 +23,7 @@ Stocks stocks_for(const Studio& studio, const Source& source, const OutpaintOpti
   Stocks stocks;
   for (const std::string_view split : kSplits) {
     const bool wanted = options.splits.empty() ? source.bare || split == "train"
-                                               : std::ranges::count(options.splits, split) > 0;
+                                               : std::ranges::contains(options.splits, split);
     if (wanted && !source.dataset.split(split).empty())
       stocks.emplace(split, studio.stock(source.dataset.split(split)));
   }
@@ -68,7 +68,7 @@ void add_agreement(const Run& run, OutpaintSummary& summary, const OutpaintOptio
   std::vector<Candidate*> kept;
   std::map<std::string, std::string> captions;
   for (auto& [split, yield] : summary.splits) {
-    captions.insert(yield.captions.begin(), yield.captions.end());
+    captions.insert_range(yield.captions);
     for (Candidate& attempt : yield.attempts) {
       if (yield.captions.contains(attempt.id)) kept.push_back(&attempt);
     }

@@ -36,7 +36,7 @@ struct AllStandIns : StandIns {
   struct OneWord : TextEmbedder {
     cv::Mat embed(std::span<const std::string> texts) override {
       cv::Mat1f rows(texts.size(), 2, 0.0F);
-      for (int i = 0; i < rows.rows; ++i) rows(i, texts[i].find("photo") != std::string::npos) = 1;
+      for (int i = 0; i < rows.rows; ++i) rows(i, texts[i].contains("photo")) = 1;
       return rows;
     }
   };
@@ -158,7 +158,9 @@ TEST_F(Outpaint, TriesAgainUntilAPaintingPassesAndPaintsNothingTwice) {
   for (const Sample& sample : read_dataset(options.out / "dataset", progress).train) {
     const auto found = ColourDetector(0).detect(std::array{Picture{read_image(sample.image)}}, 0)[0];
     ASSERT_EQ(found.size(), sample.objects.size());
-    if (!found.empty()) EXPECT_GT(iou(found[0].box, sample.objects[0].box), 0.9);
+    if (!found.empty()) {
+      EXPECT_GT(iou(found[0].box, sample.objects[0].box), 0.9);
+    }
   }
   run(data);
   EXPECT_EQ(models.painted, summary.attempts());

@@ -103,7 +103,7 @@ void split_class(std::span<const Sample> photos, const PhotoOptions& shares, Ran
     auto& split = given >= held_out || &run == &runs.back() ? dataset.train
                   : given < val                             ? dataset.val
                                                             : dataset.test;
-    split.insert(split.end(), run.begin(), run.end());
+    split.append_range(run);
     given += run.size();
   }
 }

@@ -1,6 +1,7 @@
 #include "pipeline/outpaint/steering.h"
 
 #include "metrics/mistakes.h"
+#include "pipeline/budget.h"
 #include "pipeline/rendering.h"
 #include "pipeline/score.h"
 
@@ -10,7 +11,6 @@ namespace {
 /// What a class's weight is multiplied by, if all its objects are taken for others, or if it is proven weak.
 constexpr double kConfusedBoost = 4, kWeakBoost = 2;
 constexpr double kAimedShare = 0.5;
-constexpr double kUnprovenWeight = 0.25;
 constexpr double kRivalChance = 0.5;
 
 struct ClassAims {

@@ -7,10 +7,10 @@
 namespace blindspot {
 namespace {
 
-constexpr int kUsualSide = 512;
+constexpr int kCanvasSide = 512;
 constexpr int kMaxPhotoSide = 4096;
 /// What `render` keeps of a small object, in pixels, if the photos have as many.
-constexpr double kSmallObjectSide = 20;
+constexpr double kKeptObjectSide = 20;
 constexpr int kMostUsualObjects = 30;
 
 int objects_for(std::span<const Sample> real, const StudioOptions& options) {
@@ -85,12 +85,12 @@ void Stock::add_company(std::vector<Wish>& wishes, Random& random) const {
 }
 
 int side_for(std::span<const Sample> real, const StudioOptions& options) {
-  if (options.side || options.paints()) return options.side.value_or(kUsualSide);
+  if (options.side || options.paints()) return options.side.value_or(kCanvasSide);
   int longest = 0;
   for (const Sample& sample : real) longest = std::max({longest, sample.width, sample.height});
-  const double needed = kSmallObjectSide / std::max(find_layout(real).small_size, 1e-3);
+  const double needed = kKeptObjectSide / std::max(find_layout(real).small_size, 1e-3);
   return std::min<int>(
-      longest, std::clamp<double>(needed, kUsualSide, std::max(kUsualSide, options.conditions.max_side)));
+      longest, std::clamp<double>(needed, kCanvasSide, std::max(kCanvasSide, options.conditions.max_side)));
 }
 
 }  // namespace blindspot

@@ -13,9 +13,9 @@ namespace blindspot {
 namespace {
 
 /// Raise it with any change to what is drawn.
-constexpr int kVersion = 1;
+constexpr int kStudioVersion = 2;
 /// Images that are in memory at once, and stored together.
-constexpr std::size_t kBatch = 32;
+constexpr std::size_t kStudioBatch = 32;
 
 std::vector<Sample> read_backgrounds(const StudioOptions& options, Progress& progress) {
   std::vector<Sample> photos;
@@ -60,7 +60,7 @@ Studio::Studio(const Run& run, std::span<const Sample> train, std::vector<std::s
       painter_(options.paints() ? run.models.painter(options.painter, run.progress) : nullptr),
       inspector_(options.gates, {usual_gates(options), classes_, train, side_}, run.models, run.progress),
       fingerprint_(
-          digest(pretty({kVersion, painter_ ? painter_->fingerprint() : options.painter.model,
+          digest(pretty({kStudioVersion, painter_ ? painter_->fingerprint() : options.painter.model,
                          inspector_.fingerprint(), side_, options.min_size, options.mirror, options.recolour,
                          options.segmenter ? digest(read_file(*options.segmenter)) : ""}))) {}
 
@@ -128,7 +128,7 @@ std::vector<Json> Studio::judge(const Stock& stock, std::span<Job> jobs) {
     if (judgement.accepted && !parse_prompt(conditions, {}).conditions.empty()) {
       const std::vector<std::string> donors = std::move(job.made.donors);
       job.made = stock.renderer.redraw(std::move(job.made.picture), conditions, job.brief.seed);
-      job.made.donors.insert(job.made.donors.end(), donors.begin(), donors.end());
+      job.made.donors.append_range(donors);
       Judgement seen = VisibilityGate().judge(job.made);
       seen.scores.merge(judgement.scores);
       judgement = std::move(seen);
@@ -149,7 +149,7 @@ std::vector<Candidate> Studio::make(const Stock& stock, std::span<const Brief> b
     items.push_back({key, run_.workspace.file(key, painter_ ? ".png" : ".jpg")});
   }
   Progress silent;
-  const Errand errand{kBatch, briefs.size() > kWave ? run_.progress : silent, "Outpainting"};
+  const Errand errand{kStudioBatch, briefs.size() > kWave ? run_.progress : silent, "Outpainting"};
   const std::vector<Json> records = run_.workspace.each(items, errand, [&](const auto& indices) {
     std::vector<Job> jobs;
     for (const std::size_t i : indices) jobs.push_back({briefs[i], prompts[i], items[i].file});

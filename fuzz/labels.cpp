@@ -58,7 +58,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const bool names_folders =
       file != kFiles.end() && (file->first.ends_with("yaml") || file->first.ends_with("data"));
   if (file == kFiles.end() ||
-      (names_folders && (text.find_first_of("/\\") != text.npos || text.find("..") != text.npos)))
+      (names_folders && (text.find_first_of("/\\") != text.npos || text.contains(".."))))
     return -1;
 
   write_staged_file(scratch() / file->first, text);

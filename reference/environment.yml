@@ -18,6 +18,7 @@ dependencies:
       - timm==1.1.0
       - transformers==5.27.1
       - tokenizers==0.23.3
+      - httpx2==2.18.5  # 2.19 fails with a very long HF_HUB_ETAG_TIMEOUT.
       - peft==0.22.0
       - piq==0.8.0
       - trl==1.21.1

@@ -64,7 +64,7 @@ void write_scratch_model(const PainterTuning& job) {
   // Pixels are so redundant that a picture's layout is settled at much noise: hence the shift. Predicting the
   // image is easier than carrying the noise through a narrow network.
   write("scheduler/scheduler_config.json", {{"_class_name", "FlowMatchEulerDiscreteScheduler"},
-                                            {"shift", 4},
+                                            {"shift", 3},
                                             {"prediction_type", "sample"},
                                             {"clip_sample", true}});
   write("vae/config.json", {{"_class_name", "PixelPatches"}, {"patch_size", kPatch}});

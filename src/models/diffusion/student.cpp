@@ -89,19 +89,22 @@ Tensor Student::loss(std::span<const Lesson> lessons) {
   const cv::Size size =
       cv::Size(images[0].size(3), images[0].size(2)) * static_cast<int>(habits_.latents.stride);
 
-  std::vector<float> times;
+  std::vector<float> times, scales;
   for (std::size_t index = 0; index < lessons.size(); ++index) {
     Random random(lessons[index].second);
     generator_.set_current_seed(random.bits());
     const Tensor epsilon = torch::randn(images[index].sizes(), generator_, images[index].options());
     const nn::Level level = schedule_.draw(random, habits_.log_shift(size, kSamplingSteps));
     times.push_back(level.time);
+    scales.push_back(schedule_.error_scale(level));
     noisy.push_back(level.mix(images[index], epsilon));
     targets.push_back(schedule_.target(images[index], epsilon, level));
   }
   const Tensor answers = denoiser_(
       {torch::cat(noisy), torch::tensor(times).to(device_), nn::Conditions::join(conditions).to(device_)});
-  return torch::mse_loss(answers, torch::cat(targets));
+  return ((answers - torch::cat(targets)) * torch::tensor(scales).to(device_).view({-1, 1, 1, 1}))
+      .square()
+      .mean();
 }
 
 /// After a warm-up an adapter's rate stays, and that of all weights falls to zero.

@@ -139,4 +139,10 @@ Tensor Schedule::target(const Tensor& image, const Tensor& epsilon, const Level&
   return prediction_ == Prediction::image ? image : epsilon;
 }
 
+double Schedule::error_scale(const Level& level) const {
+  // Under little noise an image's errors are small, yet all its detail is learnt there. So they count as
+  // errors of the flow do (Li and He, arXiv:2511.13720).
+  return flows() && prediction_ == Prediction::image ? 1 / std::max(level.noise, 0.2) : 1;
+}
+
 }  // namespace blindspot::nn

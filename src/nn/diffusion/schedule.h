@@ -45,6 +45,8 @@ class Schedule {
   /// A level to train at, and the right answer there.
   Level draw(Random& random, double log_shift) const;
   Tensor target(const Tensor& image, const Tensor& epsilon, const Level& level) const;
+  /// What an error of the answer is multiplied by, before it is squared.
+  double error_scale(const Level& level) const;
 
  private:
   enum class Prediction { epsilon, velocity, image, flow };

@@ -43,10 +43,10 @@ def write_models(images: Path, folder: Path) -> None:
 
 
 def prepare(count: int, device: str, folder: Path) -> Contest:
-    from ultralytics import YOLO
-
     images = copy_highway(count, 1, folder).parent / "train" / "images"
     with redirect_stdout(sys.stderr):
+        from ultralytics import YOLO  # Its log keeps the stream that it finds now.
+
         write_models(images, folder)
         if device == "cpu":
             YOLO(folder / "model.pt").export(format="onnx", imgsz=(HEIGHT, WIDTH), simplify=False)

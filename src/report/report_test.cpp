@@ -98,7 +98,7 @@ TEST_F(Report, ItsPartsShowEveryCandidateOnce) {
   const std::string second = read_file(folder / "second.html");
   for (const Candidate& candidate : candidates) {
     const std::string shown = "</span> " + candidate.prompt;
-    EXPECT_NE(!first.contains(shown), !second.contains(shown)) << shown;
+    EXPECT_NE(first.contains(shown), second.contains(shown)) << shown;
   }
   EXPECT_THAT([&] { StoredReport(folder / "work"); }, FailsNaming("no finished run"));
 }

@@ -25,6 +25,29 @@ std::string new_uuid() {
                      bits() >> 20, bits() >> 16, bits());
 }
 
+/// What the history says of a job that has ended.
+struct Ending {
+  std::map<std::string, std::string> picture;  ///< The query that fetches it; empty if it made none.
+  std::string failure = "it was interrupted";
+};
+
+Ending read_ending(const Json& record) {
+  Ending ending;
+  for (const Json& message : record.value("/status/messages"_json_pointer, Json::array())) {
+    if (message.at(0) != "execution_error") continue;
+    ending.failure =
+        message.at(1).value("node_type", "") + ": " + message.at(1).value("exception_message", "");
+  }
+  for (const Json& output : record.value("outputs", Json::object())) {
+    for (const Json& image : output.value("images", Json::array())) {
+      if (image.value("type", "") != "output") continue;
+      for (const char* field : {"filename", "subfolder", "type"}) ending.picture[field] = image.at(field);
+      return ending;
+    }
+  }
+  return ending;
+}
+
 /// ComfyUI: a graph is queued, and its pictures are fetched once the history has it.
 class Comfy : public ImageProtocol {
  public:
@@ -52,7 +75,7 @@ class Comfy : public ImageProtocol {
       // A new name also makes it save again a picture that it has cached.
       const std::string id = new_uuid();
       const Json graph = fill_workflow(workflow, values_for(drawing), "blindspot/" + id);
-      if (const Json record = await(submit(graph, id)); !record.is_null()) return fetch(record);
+      if (const std::optional<Ending> ending = await(submit(graph, id))) return fetch(*ending);
     }
     throw Error("{} dropped a job from its queue {} times", server_.address().url, kSubmissions);
   }
@@ -98,7 +121,7 @@ class Comfy : public ImageProtocol {
   std::string submit(const Json& graph, std::string id) const {
     server_.ask({.path = "/prompt",
                  .body = {{"prompt", graph}, {"prompt_id", id}},
-                 .arrived = [&] { return is_queued(id) || !record_of(id).is_null(); }},
+                 .arrived = [&] { return is_queued(id) || ending_of(id).has_value(); }},
                 [&](const Json& reply) { id = reply.at("prompt_id"); });
     return id;
   }
@@ -113,10 +136,16 @@ class Comfy : public ImageProtocol {
     return queued;
   }
 
-  Json record_of(const std::string& id) const { return server_.get("/history/" + id).value(id, Json()); }
+  std::optional<Ending> ending_of(const std::string& id) const {
+    std::optional<Ending> ending;
+    server_.ask({"/history/" + id}, [&](const Json& history) {
+      if (history.contains(id)) ending = read_ending(history[id]);
+    });
+    return ending;
+  }
 
-  /// The job's record in the history; null if the server has lost it.
-  Json await(const std::string& id) const {
+  /// Nothing if the server has lost the job.
+  std::optional<Ending> await(const std::string& id) const {
     const std::chrono::duration<double> patience(server_.address().timeout);
     const auto start = std::chrono::steady_clock::now();
     // A job goes from the queue to the history in one move, so in this order it is never missed.
@@ -127,25 +156,16 @@ class Comfy : public ImageProtocol {
       }
       std::this_thread::sleep_for(wait);
     }
-    return record_of(id);
+    return ending_of(id);
   }
 
-  cv::Mat fetch(const Json& record) const {
-    for (const Json& output : record.value("outputs", Json::object())) {
-      for (const Json& image : output.value("images", Json::array())) {
-        if (image.value("type", "") != "output") continue;
-        cv::Mat pixels;
-        server_.send({.path = "/view", .query = image.get<std::map<std::string, std::string>>()},
-                     [&](const std::string& bytes) { pixels = decode_image(bytes, "its image"); });
-        return pixels;
-      }
-    }
-    std::string cause = "it was interrupted";
-    for (const Json& message : record.value("/status/messages"_json_pointer, Json::array())) {
-      if (message.at(0) != "execution_error") continue;
-      cause = message.at(1).value("node_type", "") + ": " + message.at(1).value("exception_message", "");
-    }
-    throw Error("{} made no image: {}", server_.address().url, server_.quoted(cause));
+  cv::Mat fetch(const Ending& ending) const {
+    if (ending.picture.empty())
+      throw Error("{} made no image: {}", server_.address().url, server_.quoted(ending.failure));
+    cv::Mat pixels;
+    server_.send({.path = "/view", .query = ending.picture},
+                 [&](const std::string& bytes) { pixels = decode_image(bytes, "its image"); });
+    return pixels;
   }
 
   const Server& server_;

@@ -208,7 +208,10 @@ class ComfyServer {
     files_["a & b/" + id] = server_.paint(job);
     history_[id]["outputs"]["1"]["images"][0] = {{"filename", "p"}, {"subfolder", ""}, {"type", "temp"}};
     history_[id]["outputs"]["9"]["images"][0] = {
-        {"filename", id}, {"subfolder", "a & b"}, {"type", "output"}};
+        {"filename", id},
+        {"subfolder", "a & b"},
+        {"type", "output"},
+        {"metadata", {{"kind", "image"}, {"width", job.size.width}}}};
   }
 
   ImageServer& server_;

@@ -16,7 +16,10 @@ class Sdapi : public ImageProtocol {
     if (server.address().model.empty()) return;
     // The server would answer an unknown name with whichever model it has loaded.
     std::vector<std::string> names;
-    for (const Json& entry : server.get(base_ + "/sd-models")) names.push_back(entry.at("model_name"));
+    server.ask({base_ + "/sd-models"}, [&](const Json& list) {
+      names.clear();
+      for (const Json& entry : list) names.push_back(entry.at("model_name"));
+    });
     model_ = choose_model(server, names);
   }
 

@@ -152,12 +152,6 @@ void Server::ask(const Call& call, const std::function<void(const Json&)>& read)
   send(call, [&](const std::string& text) { read(parse_json(text)); });
 }
 
-Json Server::get(const std::string& path) const {
-  Json value;
-  ask({path}, [&](const Json& reply) { value = reply; });
-  return value;
-}
-
 Json Server::probe(const std::string& path) const {
   Json value;
   // A web front end answers any path with its page.

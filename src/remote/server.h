@@ -40,7 +40,6 @@ class Server {
   /// Hands the reply to `read`. If that throws, the reply counts as broken.
   void send(const Call& call, const std::function<void(const std::string&)>& read) const;
   void ask(const Call& call, const std::function<void(const Json&)>& read) const;
-  Json get(const std::string& path) const;
   /// Null if the server has no JSON there.
   Json probe(const std::string& path) const;
 

@@ -31,7 +31,8 @@ struct ImageServer : StandIn {
     if (fixed_seed) job.seed = 42;
     if (random_seed) job.seed = posts;
     cv::Mat pixels = blotches(job.prompt, job.seed, fixed_size.value_or(job.size));
-    if (!job.image.empty()) cv::addWeighted(pixels, job.strength, job.image, 1 - job.strength, 0, pixels);
+    if (!job.image.empty() && !deaf_to_images)
+      cv::addWeighted(pixels, job.strength, job.image, 1 - job.strength, 0, pixels);
     // What is kept passes through a VAE.
     if (!job.mask.empty() && !deaf_to_masks)
       cv::Mat(job.image + cv::Scalar::all(3)).copyTo(pixels, job.mask < 128);
@@ -39,7 +40,7 @@ struct ImageServer : StandIn {
   }
 
   std::map<std::uint64_t, int> painted;  ///< By seed.
-  bool fixed_seed = false, random_seed = false, deaf_to_masks = false;
+  bool fixed_seed = false, random_seed = false, deaf_to_images = false, deaf_to_masks = false;
   std::optional<cv::Size> fixed_size;
 };
 
@@ -97,6 +98,7 @@ inline void serve_openai_images(ImageServer& server, const std::string& model, c
               std::regex_search(prompt, extra, std::regex("<sd_cpp_extra_args>(.*?)</sd_cpp_extra_args>"));
           fields = has ? Json::parse(extra.str(1)) : Json::object();
           if (has) job.prompt = extra.prefix();
+          if (mask.empty()) job.image.release();  // It is only a reference then.
         }
         job.seed = fields.value("seed", 42);
         job.strength = fields.value("strength", 0.75);

@@ -21,7 +21,7 @@ class OpenaiImages : public ImageProtocol {
  public:
   OpenaiImages(const Server& server, ListedModel model) : server_(server), model_(std::move(model)) {}
 
-  std::string name() const override { return "openai:" + model_.id; }
+  std::string name() const override { return is_sd_cpp() ? "stable-diffusion.cpp" : "openai:" + model_.id; }
   bool takes_seeds() const override { return !is_gpt() && !model_.id.starts_with("dall-e"); }
 
   cv::Size nearest_size(cv::Size wanted) const override {
@@ -44,6 +44,7 @@ class OpenaiImages : public ImageProtocol {
 
  private:
   bool is_gpt() const { return model_.id.contains("gpt-image"); }
+  bool is_sd_cpp() const { return model_.id == "sd-cpp-local"; }
 
   Json fields_of(const Drawing& drawing) const {
     Json fields{{"model", model_.id},
@@ -57,7 +58,7 @@ class OpenaiImages : public ImageProtocol {
     Json controls{{"seed", server_seed(drawing.seed)}};
     if (!drawing.negative.empty()) controls["negative_prompt"] = drawing.negative;
     if (!drawing.image.empty()) controls["strength"] = drawing.strength;
-    if (model_.id == "sd-cpp-local") {
+    if (is_sd_cpp()) {
       // stable-diffusion.cpp takes them from the prompt alone.
       if (drawing.steps) controls["sample_params"]["sample_steps"] = *drawing.steps;
       if (drawing.guidance) controls["sample_params"]["guidance"]["txt_cfg"] = *drawing.guidance;
@@ -82,10 +83,12 @@ class OpenaiImages : public ImageProtocol {
     for (const auto& [name, value] : fields.items())
       call.form.push_back({name, value.is_string() ? value.get<std::string>() : value.dump()});
     call.form.push_back({"image", encode_image(drawing.image, ".png"), "image.png"});
-    if (drawing.mask.empty()) return call;
+    if (drawing.mask.empty() && !is_sd_cpp()) return call;
+    // Without a mask, stable-diffusion.cpp takes the image as a reference, which most models ignore.
+    const cv::Mat mask = drawing.mask.empty() ? cv::Mat(drawing.size, CV_8U, 255) : drawing.mask;
     const bool vllm = model_.owner.starts_with("vllm");
-    call.form.push_back({vllm ? "mask_image" : "mask",
-                         encode_image(vllm ? drawing.mask : with_alpha(drawing.mask), ".png"), "mask.png"});
+    call.form.push_back(
+        {vllm ? "mask_image" : "mask", encode_image(vllm ? mask : with_alpha(mask), ".png"), "mask.png"});
     return call;
   }
 

@@ -44,6 +44,10 @@ cv::Mat blurred(const cv::Mat& pixels) {
   return result;
 }
 
+bool is_edit(const PaintRequest& request) {
+  return !request.image.empty() && request.mask.empty() && request.strength < 1;
+}
+
 std::unique_ptr<ImageProtocol> find_protocol(const Server& server) {
   const Address& address = server.address();
   const bool openai_style = address.url.ends_with("/v1") && !address.url.ends_with("/sdapi/v1");
@@ -79,6 +83,8 @@ class ServerPainter : public Painter {
       progress.advance("Painting", ++done, requests.size());
     };
     if (!requests.empty() && !heeds_seeds_) check_seeds(drawing_for(requests.front()), progress);
+    if (const auto edit = std::ranges::find_if(requests, is_edit); edit != requests.end() && !heeds_images_)
+      check_image(drawing_for(*edit));
 
     std::vector<std::size_t> rest;
     for (std::size_t i = 0; i < requests.size(); ++i) {
@@ -137,6 +143,20 @@ class ServerPainter : public Painter {
     heeds_seeds_ = true;
   }
 
+  /// Two quick sketches with one seed: from the image, and from one with every level shifted.
+  void check_image(Drawing trial) {
+    if (protocol_->takes_seeds()) {
+      trial.steps = kTrialSteps;
+      trial.strength = 0.5;
+      ++trial.seed;
+      const cv::Mat first = draw(trial);
+      trial.image = cv::Mat(trial.image ^ cv::Scalar::all(128));
+      if (difference(first, draw(trial)) < kSamePicture)
+        throw Error("{} ignores the image to edit: two images gave the same picture", server_.address().url);
+    }
+    heeds_images_ = true;
+  }
+
   /// False if this mask cannot tell, for it keeps next to nothing.
   bool check_mask(const Drawing& drawing, const cv::Mat& pixels) const {
     const cv::Mat kept = core_of(~drawing.mask), painted = core_of(drawing.mask);
@@ -150,7 +170,7 @@ class ServerPainter : public Painter {
   PainterOptions options_;
   Server server_;
   std::unique_ptr<ImageProtocol> protocol_;
-  bool heeds_seeds_ = false, heeds_masks_ = false;
+  bool heeds_seeds_ = false, heeds_images_ = false, heeds_masks_ = false;
 };
 
 }  // namespace

@@ -45,6 +45,12 @@ class ServerPainter : public testing::Test {
     for (int i = 0; i < count; ++i) requests[i] = text(100 + i);
     return requests;
   }
+  static PaintRequest editing() {
+    PaintRequest request = text(6);
+    request.image = cv::Mat::zeros(request.size, CV_8UC3);
+    request.strength = 0.5;
+    return request;
+  }
   /// Keeps the left half, at a size that no server takes.
   static PaintRequest inpainting() {
     PaintRequest request{.prompt = "a road", .size = {150, 90}, .seed = 7};
@@ -78,10 +84,7 @@ INSTANTIATE_TEST_SUITE_P(, EveryProtocol, testing::Values("sdapi", "comfyui", "v
                          [](const auto& info) { return info.param; });
 
 TEST_P(EveryProtocol, PaintsEditsAndInpaints) {
-  PaintRequest edit = text(6);
-  edit.image = cv::Mat::zeros(edit.size, CV_8UC3);
-  edit.strength = 0.5;
-  const PaintRequest masked = inpainting();
+  const PaintRequest edit = editing(), masked = inpainting();
   paint({text(5), edit, masked});
   EXPECT_EQ(apart(made[0], expected(text(5))), 0);
   EXPECT_LE(apart(made[1], expected(edit) / 2), 1);
@@ -126,6 +129,12 @@ TEST_P(EveryProtocol, CatchesAnIgnoredSeedSizeOrMaskAtOnce) {
   EXPECT_THAT([&] { paint({inpainting(), inpainting()}); }, FailsNaming("ignores the mask"));
   EXPECT_TRUE(made.empty());
   EXPECT_EQ(server.painted[7], 1);
+}
+
+TEST_P(EveryProtocol, CatchesAnIgnoredImageBeforeAnyEdit) {
+  server.deaf_to_images = true;
+  EXPECT_THAT([&] { paint({text(1), editing()}); }, FailsNaming("ignores the image"));
+  EXPECT_TRUE(made.empty());
 }
 
 TEST_F(ServerPainter, KeepsToWhatOpenaiAllowsAndSaysThatItHasNoSeed) {

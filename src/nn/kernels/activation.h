@@ -2,6 +2,7 @@
 
 namespace blindspot::nn {
 
-enum class Activation { none, relu, silu };
+/// Gradients pass through the first three alone.
+enum class Activation { none, relu, silu, gelu, gelu_tanh, quick_gelu };
 
 }  // namespace blindspot::nn

@@ -10,7 +10,8 @@ namespace blindspot::nn::kernels {
 struct Rows {
   std::int64_t count;
   const float* values;
-  const std::int64_t* starts = nullptr;  ///< Of each row, in `values`. Null if they follow each other.
+  std::int64_t row_step;                 ///< From the start of one row to that of the next,
+  const std::int64_t* starts = nullptr;  ///< unless this has the start of each.
   std::int64_t runs = 1;
   std::int64_t run_step = 0;  ///< From the start of one run to that of the next.
 };
@@ -20,11 +21,11 @@ struct Product {
   Rows x;
   std::int64_t inner;
   std::int64_t columns;
-  const float* panels;    ///< [panels, inner, panel_width()]: the weights' columns, filled up with zeros.
-  const float* bias;      ///< [panels × panel_width()]
-  const float* residual;  ///< [rows, columns], or null.
-  Activation activation;
-  float* y;  ///< [rows, columns]
+  const float* panels;  ///< [panels, inner, panel_width()]: the weights' columns, filled up with zeros.
+  float* y;             ///< [rows, columns]
+  const float* bias = nullptr;      ///< [panels × panel_width()]
+  const float* residual = nullptr;  ///< [rows, columns]
+  Activation activation = Activation::none;
 };
 
 /// Their sums with a panel fill 12 of AVX2's 16 registers.

@@ -49,7 +49,7 @@ Tensor DirectConv::operator()(const Tensor& x, const Tensor& residual) const {
     const std::int64_t first = (top / height * cells.size(1) + top % height * stride_) * line;
     for (std::int64_t left = 0; left < width; ++left) *start++ = first + left * stride_ * channels;
   }
-  product_.apply({std::ssize(starts), cells.data_ptr<float>(), starts.data(), side_, line},
+  product_.apply({std::ssize(starts), cells.data_ptr<float>(), 0, starts.data(), side_, line},
                  added.defined() ? added.data_ptr<float>() : nullptr, y.data_ptr<float>());
   return y.permute({0, 3, 1, 2});
 }

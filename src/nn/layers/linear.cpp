@@ -4,6 +4,39 @@
 #include "nn/layers/packed_linear.h"
 
 namespace blindspot::nn {
+namespace {
+
+Activation activation_called(const std::string& name) {
+  using enum Activation;
+  static const std::map<std::string, Activation> kNames{
+      {"relu", relu},          {"silu", silu},
+      {"gelu", gelu},          {"gelu_pytorch_tanh", gelu_tanh},
+      {"gelu_new", gelu_tanh}, {"quick_gelu", quick_gelu}};
+  if (!kNames.contains(name)) throw Error("the activation {} is not supported", name);
+  return kNames.at(name);
+}
+
+Layer plain(Activation activation) {
+  return [=](Tensor x) -> Tensor {
+    switch (activation) {
+      case Activation::none:
+        break;
+      case Activation::relu:
+        return x.relu_();
+      case Activation::silu:
+        return torch::silu_(x);
+      case Activation::gelu:
+        return torch::gelu_(x);
+      case Activation::gelu_tanh:
+        return torch::gelu_(x, "tanh");
+      case Activation::quick_gelu:
+        return x * (x * 1.702).sigmoid_();
+    }
+    return x;
+  };
+}
+
+}  // namespace
 
 Layer linear(const Scope& scope, std::int64_t in, std::int64_t out, bool biased) {
   const Tensor weight = scope.parameter("weight", {out, in}, fan_in_uniform());
@@ -12,12 +45,11 @@ Layer linear(const Scope& scope, std::int64_t in, std::int64_t out, bool biased)
 }
 
 Layer fast_linear(const Scope& scope, std::int64_t in, std::int64_t out, const std::string& activation) {
-  const Layer then = activation.empty() ? chain({}) : nonlinearity(activation);
+  const Activation fused = activation.empty() ? Activation::none : activation_called(activation);
   const Tensor weight = scope.parameter("weight", {out, in}, fan_in_uniform());
-  if (!suits_packing(weight)) return chain({linear(scope, in, out), then});
+  if (!suits_packing(weight)) return chain({linear(scope, in, out), plain(fused)});
   const Tensor bias = scope.parameter("bias", {out}, filled(0));
-  if (activation == "relu") return PackedLinear(weight, bias, Activation::relu);
-  return chain({PackedLinear(weight, bias), then});
+  return PackedLinear(weight, bias, fused);
 }
 
 Layer layer_norm(const Scope& scope, std::int64_t width, double epsilon) {
@@ -27,13 +59,7 @@ Layer layer_norm(const Scope& scope, std::int64_t width, double epsilon) {
 }
 
 Layer nonlinearity(const std::string& name) {
-  if (name == "relu") return [](const Tensor& x) { return x.relu_(); };
-  if (name == "silu") return [](Tensor x) { return torch::silu_(x); };
-  if (name == "gelu") return [](Tensor x) { return torch::gelu_(x); };
-  if (name == "gelu_pytorch_tanh" || name == "gelu_new")
-    return [](Tensor x) { return torch::gelu_(x, "tanh"); };
-  if (name == "quick_gelu") return [](const Tensor& x) { return x * (x * 1.702).sigmoid_(); };
-  throw Error("the activation {} is not supported", name);
+  return plain(activation_called(name));
 }
 
 }  // namespace blindspot::nn

@@ -5,8 +5,11 @@
 
 namespace blindspot::nn {
 
-/// Whether a weight is in float on the CPU, and does not learn.
-bool suits_packing(const Tensor& weight);
+/// Whether a tensor is in float on the CPU, and does not learn.
+bool suits_packing(const Tensor& tensor);
+
+/// From [..., inner, columns] to the [..., panels, inner, panel_width()] that a product reads fastest.
+Tensor to_panels(const Tensor& matrices);
 
 /// activation(x · weightᵀ + bias + residual) in one pass over memory, with the weight laid out once for the
 /// CPU's vectors. libtorch lays it out anew in every call. No gradient passes through.

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
+#include "nn/layers/attention.h"
 #include "nn/layers/conv.h"
 
 namespace blindspot::nn {
@@ -43,11 +44,35 @@ TEST(NormedConv, FoldedEqualsTheTwoLayers) {
   }
 }
 
-TEST(PackedLinear, SiluIsRightAtAnyMagnitude) {
+TEST(PackedLinear, ActivationsAreRightAtAnyMagnitude) {
   const Tensor x =
       torch::cat({torch::linspace(-30, 30, 6001), torch::tensor({-1e9F, -200.F, 200.F, 1e30F})}).unsqueeze(1);
-  const Tensor y = PackedLinear(torch::ones({1, 1}), {}, Activation::silu)(x);
-  EXPECT_TRUE(y.allclose(torch::silu(x), 3e-6, 1e-12));
+  const Tensor exact = x.to(torch::kDouble);
+  const auto fused = [&](Activation activation) {
+    return PackedLinear(torch::ones({1, 1}), {}, activation)(x).to(torch::kDouble);
+  };
+  EXPECT_TRUE(fused(Activation::silu).allclose(torch::silu(exact), 3e-6, 1e-12));
+  EXPECT_TRUE(fused(Activation::quick_gelu).allclose(exact * (1.702 * exact).sigmoid(), 5e-6, 1e-12));
+  EXPECT_TRUE(fused(Activation::gelu).allclose(torch::gelu(exact), 1e-6, 5e-7));
+  EXPECT_TRUE(fused(Activation::gelu_tanh).allclose(torch::gelu(exact, "tanh"), 1e-6, 5e-7));
+}
+
+TEST(Attend, PackedEqualsLibtorchAtAnyShapeAndVectorWidth) {
+  at::manual_seed(5);
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const auto& [count, keys, width, value_width] :
+         {std::array{48, 1, 1, 1}, {50, 77, 40, 40}, {257, 256, 32, 64}}) {
+      const Tensor q = torch::randn({2, count, 3 * width}), k = torch::randn({2, keys, 3 * width});
+      const Tensor v = torch::randn({2, keys, 3 * value_width}), all = torch::ones({1, keys}, torch::kBool);
+      // A mask takes it to libtorch. At the last scale, the scores' exponentials would overflow.
+      for (const std::optional<double> scale : {std::optional<double>(), {1}, {8}}) {
+        EXPECT_TRUE(attend(q, k, v, 3, {.scale = scale})
+                        .allclose(attend(q, k, v, 3, {.mask = all, .scale = scale}), 0, 1e-4));
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 }  // namespace

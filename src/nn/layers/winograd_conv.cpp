@@ -104,7 +104,7 @@ Tensor packed_conv(const Tensor& x, const std::vector<PackedLinear>& packed) {
   const float* from = inputs.data_ptr<float>();
   float* to = outputs.data_ptr<float>();
   for_each_index(kPlanes, [&](std::int64_t plane) {
-    packed[plane].apply({inputs.size(1), from + plane * inputs.stride(0)}, nullptr,
+    packed[plane].apply({inputs.size(1), from + plane * inputs.stride(0), inputs.stride(1)}, nullptr,
                         to + plane * outputs.stride(0));
   });
   return collect(Operand::output, outputs, x.size(0), x.size(2), x.size(3));

@@ -2,9 +2,9 @@
 
 #include <ATen/Parallel.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
-#include <malloc.h>
 
 #include "core/error.h"
+#include "core/heap.h"
 #include "core/team.h"
 #include "models/detector/native_detector.h"
 #include "models/detector/native_trainer.h"
@@ -39,10 +39,7 @@ class NativeModels : public Models {
  public:
   explicit NativeModels(const Compute& compute) : device_(choose_device(compute.device)) {
     if (compute.threads > 0) at::set_num_threads(compute.threads);
-    // Every step frees and asks again for the same large blocks. Handed back to the system, each of their
-    // pages would fault anew.
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, -1);
+    keep_freed_memory();
   }
 
   std::unique_ptr<Detector> detector(const fs::path& file) override {

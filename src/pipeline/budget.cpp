@@ -28,7 +28,9 @@ std::optional<Condition> condition_for(const Trait& trait, const Weakness& weakn
 std::optional<Scene> remedy(const Weakness& weakness, const std::vector<std::string>& classes,
                             const ConditionChoice& conditions) {
   if (weakness.kind == WeaknessKind::category) {
-    if (conditions.forbidden.contains(Condition::crowded)) return std::nullopt;
+    const bool may_paste = weakness.significant ? !conditions.forbidden.contains(Condition::crowded)
+                                                : conditions.suitable.contains(Condition::crowded);
+    if (!may_paste) return std::nullopt;
     // Were this class alone pasted, the detector would learn to tell it by its seams.
     const int label = std::ranges::find(classes, weakness.value) - classes.begin();
     return Scene{.conditions = {{Condition::crowded, Strength::any}},

@@ -34,6 +34,14 @@ TEST(Budget, FollowsWhatCanBeWonOnEachSide) {
   EXPECT_EQ(budget.layout.front().scene.additions.at(0).label, 1);
 }
 
+TEST(Budget, PastesForAnUnprovenClassOnlyWhereCrowdsSuit) {
+  std::vector weaknesses{weakness(WeaknessKind::category, "bus", 0.2)};
+  weaknesses[0].significant = false;
+  EXPECT_EQ(share_budget(weaknesses, 100, {"car", "bus"}, {}).targets[0].share, 0);
+  EXPECT_GT(
+      share_budget(weaknesses, 100, {"car", "bus"}, {.suitable = {Condition::crowded}}).targets[0].share, 0);
+}
+
 TEST(Plan, OpensAsTheFirstReleaseStoredIt) {
   const Plan plan = Json::parse(R"({"kept": 96, "made": 125, "seconds_per_step": 0.4, "steps": 40, "recipe": {
       "batch": 8, "deep": false, "heavy_jitter": 0, "learning_rate": 0.0025, "mirror": true, "mixup": 0,

@@ -24,7 +24,7 @@ RephraserOptions rephraser_options(const Setting& setting) {
       .model = options.rephraser,
       .instruction = fill_instruction(Template(options.instruction), options.domain, setting.classes),
       .free = options.free_words};
-  if (!conditions.forbidden.contains(Condition::crowded)) chosen.classes = setting.classes;
+  if (conditions.suitable.contains(Condition::crowded)) chosen.classes = setting.classes;
   for (const Condition condition : conditions.suitable) {
     if (!kSetByValidation.contains(condition)) chosen.conditions.emplace_back(to_string(condition));
   }

@@ -156,10 +156,13 @@ std::string Renderer::fingerprint() const {
 
 std::vector<Condition> Renderer::suitable_conditions() const {
   const std::set<Condition> only_outdoors{night, rain, wet_road, fog, snow, glare, fisheye};
+  // Among close-ups these would teach a size of object that the data lacks.
+  const std::set<Condition> shrinking{crowded, far};
   std::vector<Condition> suitable;
   std::ranges::copy_if(kConditions, std::back_inserter(suitable), [&](Condition condition) {
     return !known_->options.forbidden.contains(condition) &&
-           (known_->domain.outdoors || !only_outdoors.contains(condition));
+           (known_->domain.outdoors || !only_outdoors.contains(condition)) &&
+           (!known_->layout.close_ups() || !shrinking.contains(condition));
   });
   return suitable;
 }

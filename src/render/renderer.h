@@ -42,7 +42,7 @@ class Renderer : public Generator {
   void imitate(TonesByCondition real) { real_tones_ = std::move(real); }
   const TonesByCondition& imitated() const { return real_tones_; }
 
-  /// The conditions that make sense for these classes and are not forbidden. A prompt may ask for others.
+  /// The conditions that make sense for this data and are not forbidden. A prompt may ask for others.
   std::vector<Condition> suitable_conditions() const;
 
  private:

@@ -230,6 +230,16 @@ TEST_F(Rendering, WeatherSuitsOnlyWhatStandsOutdoors) {
               testing::AllOf(Not(Contains(Condition::rain)), Contains(Condition::blur)));
 }
 
+TEST_F(Rendering, CrowdsAndDistanceDoNotSuitCloseUps) {
+  EXPECT_THAT(renderer("truck").suitable_conditions(),
+              testing::IsSupersetOf({Condition::crowded, Condition::far}));
+  std::vector<Sample> close_ups{source(0)};
+  close_ups[0].objects = {{.box = {20, 20, 130, 90}}};
+  EXPECT_THAT(Renderer(close_ups, {"truck"}).suitable_conditions(),
+              testing::AllOf(Not(Contains(Condition::crowded)), Not(Contains(Condition::far)),
+                             Contains(Condition::blur)));
+}
+
 TEST(Layouts, FindAHorizonOnlyWhereSizesShowOne) {
   Random random(1);
   Sample road{.width = 1000, .height = 1000};

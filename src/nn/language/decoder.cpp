@@ -6,7 +6,6 @@
 
 #include "nn/language/tree_attention.h"
 #include "nn/layers/low_rank.h"
-#include "nn/layers/packed_linear.h"
 
 namespace blindspot::nn {
 namespace {
@@ -80,7 +79,7 @@ Tensor Decoder::normalise(const Tensor& states, const Tensor& weight) const {
 }
 
 Tensor Decoder::project(const Tensor& states, const Adapter::Place& place, const Adapter& adapter) const {
-  Tensor result = times_transposed(states, layers_[place.first].projections.at(place.second));
+  Tensor result = torch::linear(states, layers_[place.first].projections.at(place.second));
   const auto found = adapter.updates.find(place);
   if (found == adapter.updates.end()) return result;
   return with_low_rank(result, states, found->second.down, found->second.up, adapter.scale);
@@ -143,7 +142,7 @@ Logits Decoder::logits(const Tensor& states, std::span<const Tokens> allowed) co
     logits.tokens.assign_range(tokens);
     output = output_.index_select(0, index_tensor(logits.tokens, device()));
   }
-  logits.values = times_transposed(normalise(states, final_norm_), output).to(torch::kFloat);
+  logits.values = torch::linear(normalise(states, final_norm_), output).to(torch::kFloat);
   if (std::ranges::all_of(allowed, &Tokens::empty)) return logits;
 
   const Tensor barred = torch::zeros(logits.values.sizes(), torch::kBool);

@@ -14,13 +14,6 @@ Tensor to_panels(const Tensor& matrices) {
   return whole.unflatten(-1, {-1, width}).transpose(-2, -3).contiguous();
 }
 
-Tensor times_transposed(const Tensor& x, const Tensor& weight) {
-  // With fewer rows, most of a panel would be zeros. With more, they pay for libtorch's copy of the weight.
-  const bool few = 4 * x.size(0) >= kernels::panel_width() && x.size(0) <= 64;
-  if (!few || !suits_packing(x) || !suits_packing(weight)) return torch::linear(x, weight);
-  return PackedLinear(x)(weight).t().contiguous();
-}
-
 PackedLinear::PackedLinear(const Tensor& weight, const Tensor& bias, Activation activation)
     : in_(weight.size(1)),
       out_(weight.size(0)),

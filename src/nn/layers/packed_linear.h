@@ -11,10 +11,6 @@ bool suits_packing(const Tensor& tensor);
 /// From [..., inner, columns] to the [..., panels, inner, panel_width()] that a product reads fastest.
 Tensor to_panels(const Tensor& matrices);
 
-/// x · weightᵀ for two matrices on any device. A few rows on the CPU are laid out in place of the weight, of
-/// which no copy is then made or kept.
-Tensor times_transposed(const Tensor& x, const Tensor& weight);
-
 /// activation(x · weightᵀ + bias + residual) in one pass over memory, with the weight laid out once for the
 /// CPU's vectors. libtorch lays it out anew in every call. No gradient passes through.
 class PackedLinear {

@@ -17,7 +17,6 @@ TEST(PackedLinear, EqualsLibtorchAtAnyShapeAndVectorWidth) {
       const Tensor x = torch::randn({2, rows, in}), residual = torch::randn({2, rows, out});
       const Tensor weight = torch::randn({out, in}), bias = torch::randn(out);
       EXPECT_TRUE(PackedLinear(weight)(x).allclose(torch::linear(x, weight), 0, 1e-4));
-      EXPECT_TRUE(times_transposed(x[0], weight).allclose(torch::linear(x[0], weight), 0, 1e-4));
       EXPECT_TRUE(PackedLinear(weight, bias, Activation::relu)(x, residual)
                       .allclose((torch::linear(x, weight, bias) + residual).relu(), 0, 1e-4));
     }

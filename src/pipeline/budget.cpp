@@ -8,7 +8,11 @@ constexpr double kVarietyStake = 0.01;
 constexpr double kLeastLightVariety = 0.4, kLeastLayoutVariety = 0.5;
 constexpr double kWantedShare = 0.5;
 
-/// A tag or a proven look shows that the data has a condition. Any other hint must suit the kind of data.
+/// A tag or a proven weakness shows that the data has a condition. Any other hint must suit the kind of data.
+bool may_ask(Condition condition, bool shown, const ConditionChoice& conditions) {
+  return !conditions.forbidden.contains(condition) && (shown || conditions.suitable.contains(condition));
+}
+
 std::optional<Condition> condition_for(const Trait& trait, const Weakness& weakness,
                                        const ConditionChoice& conditions) {
   std::optional<Condition> condition = find_condition(trait.value);
@@ -19,18 +23,15 @@ std::optional<Condition> condition_for(const Trait& trait, const Weakness& weakn
       (weakness.ap_inside > 0.7 * weakness.ap_rest || conditions.forbidden.contains(Condition::night))) {
     condition = Condition::dusk;
   }
-  if (!condition || conditions.forbidden.contains(*condition)) return std::nullopt;
   const bool shown = trait.kind == WeaknessKind::tag || weakness.significant;
-  return shown || conditions.suitable.contains(*condition) ? condition : std::nullopt;
+  return condition && may_ask(*condition, shown, conditions) ? condition : std::nullopt;
 }
 
 /// What to ask for against a weakness; nothing, if no generator could know.
 std::optional<Scene> remedy(const Weakness& weakness, const std::vector<std::string>& classes,
                             const ConditionChoice& conditions) {
   if (weakness.kind == WeaknessKind::category) {
-    const bool may_paste = weakness.significant ? !conditions.forbidden.contains(Condition::crowded)
-                                                : conditions.suitable.contains(Condition::crowded);
-    if (!may_paste) return std::nullopt;
+    if (!may_ask(Condition::crowded, weakness.significant, conditions)) return std::nullopt;
     // Were this class alone pasted, the detector would learn to tell it by its seams.
     const int label = std::ranges::find(classes, weakness.value) - classes.begin();
     return Scene{.conditions = {{Condition::crowded, Strength::any}},
